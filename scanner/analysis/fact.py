@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from scanner.model.resource import Resource
-from scanner.model.values import KeyPath, Value
+from scanner.model.values import KeyPath, Truth, Value
 
 
 class Clue(NamedTuple):
@@ -63,3 +63,5 @@ class Fact:
     """What a policy must pass in `with`, each with a description."""
     fields: Mapping[str, str] = field(default_factory=dict)
     """The fields of its value, or of each member of its list, each with a description."""
+    has_member: Callable[..., Truth] | None = None
+    """Called like `compute`, where telling whether the list is empty costs far less than building it."""

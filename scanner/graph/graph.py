@@ -36,6 +36,9 @@ class Graph:
         for resource in self._by_key.values():
             if not resource.reference_only:
                 self._by_type.setdefault(resource.type_key, []).append(resource)
+        self._unseen_anywhere: dict[str, Unknown | None] = {}
+        """The answers of `unseen` that are the same around every resource."""
+        self._unevenly_seen: set[str] = set()
         self._outside: dict[str, Resource] = {}
         self._referrers: dict[Relation, _Referrers] = {}
 
@@ -73,9 +76,11 @@ class Graph:
 
     def unseen(self, resource_type: str, near: Resource | None = None) -> Unknown | None:
         """Why resources of this type could exist, around that resource, without being in the graph."""
-        type_key, near_key = resource_type.lower(), near.key if near else EVERYWHERE
         if near is not None and near.reference_only:
             return self._not_in_scan(near.id)
+        if resource_type in self._unseen_anywhere:
+            return self._unseen_anywhere[resource_type]
+        type_key, near_key = resource_type.lower(), near.key if near else EVERYWHERE
         if type_key in INLINE_PARENT:
             if near is not None and near.type_key == INLINE_PARENT[type_key]:
                 unlisted = self._unlisted_children.get((type_key, near_key))
@@ -85,6 +90,11 @@ class Graph:
                 read_as = INLINE_PARENT[type_key] if self.deployed else type_key
                 unread = self.estate.coverage.doubt(read_as, near_key)
                 return self._unlisted_anywhere.get(type_key) if unread is None else unread
+        elif type_key not in self._unevenly_seen:
+            if self.estate.coverage.is_uniform(type_key):
+                self._unseen_anywhere[resource_type] = self.estate.coverage.doubt(type_key)
+            else:
+                self._unevenly_seen.add(type_key)
         return self.estate.coverage.doubt(type_key, near_key)
 
     def related(self, subject: Resource, name: str) -> Related:

@@ -77,6 +77,13 @@ class Coverage:
                     return doubts[ANY_TYPE]
         return None
 
+    def is_uniform(self, type_key: str) -> bool:
+        """Whether `doubt` gives the same for this type around any resource."""
+        usual = self.doubt(type_key)
+        return all(
+            doubts.get(type_key, doubts.get(ANY_TYPE, usual)) is usual for doubts in self._by_scope.values()
+        )
+
 
 @dataclass(slots=True)
 class Estate:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from scanner.analysis.context import Context
@@ -10,7 +11,7 @@ from scanner.analysis.fact import Clue, Fact, Item
 from scanner.azure.defaults import with_default
 from scanner.model.paths import dig, format_path
 from scanner.model.resource import Resource
-from scanner.model.values import HOLE_OPEN, Cause, KeyPath, Maybe, Unknown, Value, readable
+from scanner.model.values import HOLE_OPEN, Cause, KeyPath, Maybe, Truth, Unknown, Value, readable
 
 Reader = Callable[[Context, Resource, Value], Value]
 _SHOWN_MEMBERS = 8
@@ -59,6 +60,8 @@ def _state(label: str, value: Value) -> str:
 class Field:
     label: str
     read: Reader
+    has_member: Callable[[Context, Resource], Truth] | None = None
+    """A short cut to whether the list that it reads has any member."""
 
     @property
     def key(self) -> Hashable:
@@ -162,6 +165,8 @@ class FactField(Field):
         self._fact = fact
         self._arguments = arguments
         self.whole_fact = None if path or arguments else compute
+        if fact.has_member is not None and not path:
+            self.has_member = partial(fact.has_member, **arguments)
         if path or arguments:
             self.read = lambda context, resource, item: dig(compute(context, resource, **arguments), path)
         else:

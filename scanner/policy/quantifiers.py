@@ -9,8 +9,8 @@ from functools import partial
 from scanner.analysis.context import Context
 from scanner.analysis.fact import Clue, Item
 from scanner.model.resource import Resource
-from scanner.model.values import Maybe, Truth, Unknown, Value, merge_doubts, readable
-from scanner.policy.conditions import Condition, Explanation
+from scanner.model.values import Maybe, Truth, Unknown, Value, merge_doubts, negate, readable
+from scanner.policy.conditions import Condition, Explanation, Junction
 from scanner.policy.fields import Field, Place, show
 from scanner.policy.messages import join_messages
 
@@ -145,6 +145,10 @@ class Each(Quantifier):
             return not if_found if doubt is None else doubt.bare()
 
         self.test = test
+        if (has_member := source.has_member) and witness and isinstance(inner, Junction) and not inner.parts:
+            self.test = lambda context, resource, item: (
+                has_member(context, resource) if if_found else negate(has_member(context, resource))
+            )
         self.key = "each", source.key, quantifier, inner.key
         self._source = source
 

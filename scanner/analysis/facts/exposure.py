@@ -12,7 +12,8 @@ from scanner.analysis.network.admin import ADMIN_TYPES
 from scanner.analysis.network.bounds import all_doubts
 from scanner.analysis.network.egress import Exit, exits
 from scanner.analysis.network.entrances import own_public_address
-from scanner.analysis.network.exposure import Exposure, Path, admitting_rules, exposures, path_clues
+from scanner.analysis.network.exposure import Exposure, Path, exposures
+from scanner.analysis.network.hops import admitting_rules, path_clues
 from scanner.analysis.network.interfaces import configurations_of
 from scanner.analysis.network.ports import port_numbers, service_on, spell_ports
 from scanner.analysis.network.reading import is_word, unless
@@ -21,7 +22,7 @@ from scanner.analysis.pools.derive import lazy
 from scanner.azure.relations import network as types
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import Maybe, Truth, Unknown, Value, all_of, readable
+from scanner.model.values import Maybe, Truth, Unknown, Value, all_of, any_of, readable
 
 _MACHINES = (types.VM.lower(), types.SCALE_SET.lower())
 _MOST_PATHS_SHOWN = 3
@@ -50,7 +51,7 @@ def _member(item: Item, there: Truth) -> Item | Maybe:
     return Maybe(item, there) if isinstance(there, Unknown) else item
 
 
-def internet_ports(context: Context, resource: Resource, ports: Value) -> list[Value]:
+def _exposures(context: Context, resource: Resource, ports: Value) -> list[Exposure]:
     numbers = port_numbers(ports)
     machines = _machines(context, resource)
     found = []
@@ -59,10 +60,18 @@ def internet_ports(context: Context, resource: Resource, ports: Value) -> list[V
             if machine is not resource and machine.maybe is not None and exposure.doubt is None:
                 exposure = exposure._replace(doubt=machine.maybe.bare())
             found.append(exposure)
+    return found if len(machines) == 1 else list(_port_by_port(found))
 
+
+def any_internet_port(context: Context, resource: Resource, ports: Value) -> Truth:
+    reached = [unless(exposure.doubt) for exposure in _exposures(context, resource, ports)]
+    return any_of(reached + _unseen_members(context, resource))
+
+
+def internet_ports(context: Context, resource: Resource, ports: Value) -> list[Value]:
     # Ports that are reached in the same way share a message and a path.
     alike: dict[object, list[Exposure]] = {}
-    for exposure in found if len(machines) == 1 else _port_by_port(found):
+    for exposure in _exposures(context, resource, ports):
         first = exposure.paths[0]
         way = id(first.entrance), first.passage.by_nsg, first.passage.by_admin
         alike.setdefault((way, len(exposure.paths), exposure.doubt), []).append(exposure)
@@ -186,6 +195,7 @@ FACTS = (
         "exposure.ports",
         "Those of the given TCP ports on a pool's machines that the whole Internet really reaches.",
         internet_ports,
+        has_member=any_internet_port,
         reads=(
             *POOL_READS,
             *(types.NIC, types.PUBLIC_IP, types.LOAD_BALANCER, types.NSG, types.VNET),

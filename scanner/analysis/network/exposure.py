@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from scanner.analysis.context import Context
-from scanner.analysis.fact import Clue
-from scanner.analysis.network import addresses, nsg
+from scanner.analysis.network import addresses
 from scanner.analysis.network.addresses import V4, V6
 from scanner.analysis.network.bounds import all_doubts
 from scanner.analysis.network.entrances import Entrance, entrances
@@ -47,39 +46,64 @@ class Exposure(NamedTuple):
     doubt: Unknown | None
 
 
+class _Reach(NamedTuple):
+    """The ports that one path leads to."""
+
+    ports: tuple[int, ...]
+    certain: bool
+
+
 def exposures(context: Context, machine: Resource, ports: tuple[int, ...]) -> list[Exposure]:
-    certain: dict[int, list[Path]] = {}
-    possible: dict[int, list[Path]] = {}
+    paths: list[Path] = []
+    reaches: list[_Reach] = []
     exact = True
     for configuration in configurations_of(context, machine):
-        ways = [
-            each
-            for each in entrances(context, configuration)
-            if any(holds(each.ports.possible, p) for p in ports)
-        ]
-        options = placements(context, configuration) if ways else []
+        ways = [each for each in entrances(context, configuration) if _holds_any(each.ports.possible, ports)]
+        if not ways:
+            continue
+        options = placements(context, configuration)
         exact = exact and all(each.exact for each in options)
         for entrance in ways:
             approaches = [
                 Approach(each, each.host if entrance.floating is False else _FLOATING, entrance.relay)
                 for each in options
             ]
-            for strict, found in ((False, possible), (True, certain)):
+            for strict in (False, True):
                 passages = _passages(context, entrance, approaches, ports, strict)
-                for passage, ordered, same in passages:
-                    path = Path(machine, configuration, entrance, ordered, passage)
-                    for port in same:
-                        found.setdefault(port, []).append(path)
+                for passage, first, reach in passages:
+                    ordered = [approaches[first], *approaches[:first], *approaches[first + 1 :]]
+                    paths.append(Path(machine, configuration, entrance, ordered, passage))
+                    reaches.append(reach)
                 if not passages or entrance.exists is not True:
                     break
+    found = []
+    for same, certain, possible in _ports_alike(tuple(reaches), exact):
+        if exposure := _exposure(same, [paths[at] for at in certain], [paths[at] for at in possible]):
+            found.append(exposure)
+    return found
 
+
+@lru_cache(maxsize=1 << 10)
+def _holds_any(spans: Spans, ports: tuple[int, ...]) -> bool:
+    return any(holds(spans, port) for port in ports)
+
+
+@lru_cache(maxsize=1 << 10)
+def _ports_alike(
+    reaches: tuple[_Reach, ...], exact: bool
+) -> list[tuple[list[int], tuple[int, ...], tuple[int, ...]]]:
+    """Groups of ports, each with the positions of its certain paths and of its possible ones."""
+    certain: dict[int, tuple[int, ...]] = {}
+    possible: dict[int, tuple[int, ...]] = {}
+    for at, reach in enumerate(reaches):
+        found = certain if reach.certain else possible
+        for port in reach.ports:
+            found[port] = (*found.get(port, ()), at)
     # Where every rule is known, ports that share their paths share the answer.
     alike: dict[object, list[int]] = {}
-    for port, paths in sorted(possible.items()):
-        key = (*map(id, paths), None, *map(id, certain.get(port, ()))) if exact else port
-        alike.setdefault(key, []).append(port)
-    answers = (_exposure(same, certain.get(same[0], []), possible[same[0]]) for same in alike.values())
-    return [answer for answer in answers if answer]
+    for port, positions in sorted(possible.items()):
+        alike.setdefault((positions, certain.get(port)) if exact else port, []).append(port)
+    return [(same, certain.get(same[0], ()), possible[same[0]]) for same in alike.values()]
 
 
 def _exposure(ports: list[int], certain: list[Path], possible: list[Path]) -> Exposure | None:
@@ -94,29 +118,36 @@ def _exposure(ports: list[int], certain: list[Path], possible: list[Path]) -> Ex
 
 def _passages(
     context: Context, entrance: Entrance, approaches: Sequence[Approach], ports: tuple[int, ...], strict: bool
-) -> list[tuple[Passage, list[Approach], list[int]]]:
-    """Each passage, the approaches with its own first, and the ports that it leads to."""
+) -> list[tuple[Passage, int, _Reach]]:
+    """Each passage, the position of the approach that it belongs to, and the ports that it leads to."""
     unguarded = entrance.unguarded is True if strict else entrance.unguarded is not False
     forwarded = entrance.ports.certain if strict else entrance.ports.possible
     senders = entrance.sources.certain if strict or entrance.sources.narrow else entrance.sources.possible
     answers = [approach.passages(context, ports, strict, unguarded) for approach in approaches]
+    # Machines that the same rules apply to get the same answers, as objects.
+    key = forwarded, senders, strict, *map(id, answers)
+    known: dict[object, list[tuple[Passage, int, _Reach]]] = context.memo[_passages]
+    if key not in known:
+        known[key] = list(_through_all(answers, forwarded, senders, strict))
+    return known[key]
+
+
+def _through_all(
+    answers: Sequence[Mapping[int, Passage]], forwarded: Spans, senders: Spans, strict: bool
+) -> Iterator[tuple[Passage, int, _Reach]]:
     alike: dict[tuple[int, ...], list[int]] = {}
     for port in dict.fromkeys(chain.from_iterable(answers)):
         if holds(forwarded, port):
             alike.setdefault(tuple([id(answer.get(port)) for answer in answers]), []).append(port)
-    passages = []
     for same in alike.values():
-        pairs = zip(answers, approaches, strict=True)
-        found = [(answer[same[0]], each) for answer, each in pairs if same[0] in answer]
+        found = [(answer[same[0]], at) for at, answer in enumerate(answers) if same[0] in answer]
         if len(found) == len(answers) or not strict:
             sets = [passage.sources for passage, _ in found]
             sources = common(sets) if strict else union(*sets)
             sources = sources if senders is addresses.ANY_ADDRESS else intersect(sources, senders)
             if sources:
                 passage, first = found[0]
-                ordered = [first, *(each for each in approaches if each is not first)]
-                passages.append((passage._replace(sources=sources), ordered, same))
-    return passages
+                yield passage._replace(sources=sources), first, _Reach(tuple(same), strict)
 
 
 def _whole_internet(paths: Sequence[Path]) -> bool:
@@ -147,65 +178,5 @@ def _doubt(path: Path, port: int) -> Unknown | None:
     entrance = path.entrance
     unguarded = entrance.unguarded if any(not each.placement.nsgs for each in path.approaches) else None
     own = (entrance.exists, entrance.ports.doubt, entrance.sources.doubt, unguarded)
-    doubt = all_doubts(each for each in own if isinstance(each, Unknown))
-    on_the_way = [approach.doubt(port) for approach in path.approaches]
-    return all_doubts((doubt, *on_the_way))
-
-
-def admitting_rules(path: Path) -> list[Resource]:
-    """The rules that let the Internet through, outermost first."""
-    placement, passage = path.placement, path.passage
-    if not passage.by_nsg:
-        return placement.admin.always.resources(passage.by_admin.allowed_by) if placement.admin else []
-    pairs = zip(placement.nsgs, passage.by_nsg, strict=True)
-    return [rule for attached, admitted in pairs for rule in attached.rules.resources(admitted.allowed_by)]
-
-
-def path_clues(path: Path, ports: str) -> Iterator[Clue]:
-    """From the Internet to the machine. The line to change is the innermost rule, or else the way in."""
-    filters = list(_filter_hops(path))
-    at_rule = path.entrance.relay is None and any(clue.decides for clue in filters)
-    yield Clue("the whole Internet", hop="Internet")
-    for clue in path.entrance.hops():
-        yield clue._replace(decides=clue.decides and not at_rule)
-    innermost = next((clue for clue in reversed(filters) if clue.decides), None)
-    for clue in filters:
-        yield clue._replace(decides=at_rule and clue is innermost)
-    machine, configuration = path.machine, path.configuration
-    yield Clue(
-        f"TCP {ports} on {machine.name}", machine, configuration.interface.attached_at, hop=machine.name
-    )
-    yield Clue("", configuration.holder, (*configuration.path, "subnet"))
-
-
-def _filter_hops(path: Path) -> Iterator[Clue]:
-    placement, passage = path.placement, path.passage
-    admin = placement.admin.always.resources(passage.by_admin.allowed_by) if placement.admin else []
-    for rule in admin[:1]:
-        overrides = nsg.written(rule, "access").lower() == "alwaysallow"
-        text = f"admin {nsg.describe(rule)}" + (", which skips the NSGs" if overrides else "")
-        yield Clue(text, rule, nsg.path_of(rule, "source"), overrides, f"admin rule {nsg.name_of(rule)}")
-        yield from nsg.rule_marks(rule)
-        if overrides and not passage.by_nsg:
-            return
-    if not placement.nsgs:
-        why = "" if path.entrance.relay is not None else ", and the Basic SKU is open by default"
-        yield Clue(f"neither the subnet nor the NIC has an NSG{why}", hop="no NSG")
-    for attached, admitted in zip(placement.nsgs, passage.by_nsg, strict=False):
-        place = f"{attached.level} NSG {attached.nsg.name if attached.nsg else '(unknown)'}"
-        rules = attached.rules.resources(admitted.allowed_by)
-        if rules:
-            hop = f"{place} (rule {nsg.name_of(rules[0])})"
-            yield Clue(
-                f"{place}, {nsg.describe(rules[0])}", rules[0], nsg.path_of(rules[0], "source"), True, hop
-            )
-            yield from nsg.rule_marks(rules[0])
-        elif attached.rules.rules.exact:
-            yield Clue(
-                f"{place} admits the firewall by its default rule AllowVnetInBound", attached.nsg, hop=place
-            )
-        else:
-            yield Clue(f"{place} may have a rule that admits it", attached.nsg, hop=place)
-        for rule in rules[1:4]:
-            yield from nsg.rule_clues(rule, "source")
-        yield Clue("", attached.holder, attached.path)
+    doubts: list[Unknown | None] = [each for each in own if isinstance(each, Unknown)]
+    return all_doubts(doubts + [approach.doubt(port) for approach in path.approaches])

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from scanner.analysis.context import Context
+from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.network import addresses
 from scanner.analysis.network.addresses import V4, V6, Family
 from scanner.analysis.network.admin import AdminRules, admin_rules
@@ -85,16 +85,10 @@ class Placement(NamedTuple):
     nsgs: tuple[Attached, ...]
     admin: AdminRules | None
     doubt: Unknown | None
-
-    @property
-    def filters(self) -> list[Filter]:
-        """Outermost first."""
-        return [*(self.admin or ()), *(attached.rules for attached in self.nsgs)]
-
-    @property
-    def exact(self) -> bool:
-        """Whether every rule on the way is known."""
-        return all(each.rules.exact for each in self.filters)
+    filters: Sequence[Filter]
+    """Outermost first."""
+    exact: bool
+    """Whether every rule on the way is known."""
 
 
 def placements(context: Context, configuration: IpConfiguration) -> list[Placement]:
@@ -106,18 +100,30 @@ def placements(context: Context, configuration: IpConfiguration) -> list[Placeme
     choices = [each for each in (dig(properties, "subnet.id"), ipv6) if isinstance(each, Unknown)]
     found = []
     for subnet in configuration.subnets(context):
-        settings = dig(subnet.body, "properties") if isinstance(subnet, Resource) else subnet
-        holder = subnet if isinstance(subnet, Resource) else interface.holder
-        on_subnet, subnet_doubt = _attached(context, holder, settings, ("properties",), "subnet")
-        admin = admin_rules(context, network_of(context, subnet) if isinstance(subnet, Resource) else subnet)
+        if isinstance(subnet, Resource):
+            on_subnet, subnet_doubt, admin = _before_subnet(context, subnet)
+        else:
+            on_subnet, subnet_doubt = _attached(context, interface.holder, subnet, ("properties",), "subnet")
+            admin = admin_rules(context, subnet)
         doubt = all_doubts((nic_doubt, subnet_doubt, *(c for c in choices if c.text is None or c.options)))
-        for family, *nsgs in product(families, on_subnet, on_nic):
+        for family, *attached in product(families, on_subnet, on_nic):
             host = host_at(
                 context, dig(properties, "privateIPAddress"), subnet, family, interface.holder.name
             )
             host = host if groups is None else host._replace(groups=read_groups(groups))
-            found.append(Placement(subnet, family, host, tuple(filter(None, nsgs)), admin, doubt))
+            nsgs = tuple(filter(None, attached))
+            filters = [*(admin or ()), *(each.rules for each in nsgs)]
+            exact = all(each.rules.exact for each in filters)
+            found.append(Placement(subnet, family, host, nsgs, admin, doubt, filters, exact))
     return found
+
+
+@once_per_resource
+def _before_subnet(
+    context: Context, subnet: Resource
+) -> tuple[Sequence[Attached | None], Unknown | None, AdminRules | None]:
+    attached, doubt = _attached(context, subnet, dig(subnet.body, "properties"), ("properties",), "subnet")
+    return attached, doubt, admin_rules(context, network_of(context, subnet))
 
 
 def _attached(
@@ -180,16 +186,13 @@ class Approach(NamedTuple):
     relay: Host | None
     """A firewall sends packets on from its own private address, and rules see that as the source."""
 
-    def _gates(self, strict: bool) -> Iterator[_Gate]:
+    def _gates(self, strict: bool) -> list[_Gate]:
+        gates = []
         for each in self.placement.filters:
             table = inbound_table(each.rules, strict)
-            mask = self.host.rules(table, DESTINATION, strict)
-            mask &= (
-                table.axis(SOURCE).touching(_PUBLIC)
-                if self.relay is None
-                else self.relay.rules(table, SOURCE, strict)
-            )
-            yield _Gate(table, mask, self.relay is not None)
+            mask = self.host.rules(table, DESTINATION, strict) & _naming_sender(table, self.relay, strict)
+            gates.append(_Gate(table, mask, self.relay is not None))
+        return gates
 
     def passages(
         self, context: Context, ports: tuple[int, ...], strict: bool, unguarded: bool
@@ -216,6 +219,16 @@ class Approach(NamedTuple):
             doubts.append(host.groups.doubt)
             doubts.append(host.doubt if all_doubts(doubts) is None else None)
         return all_doubts(doubts)
+
+
+def _naming_sender(table: Table, relay: Host | None, strict: bool) -> int:
+    key = _naming_sender, relay, strict
+    if key not in table.memo:
+        table.memo[key] = (
+            table.axis(SOURCE).touching(_PUBLIC) if relay is None else relay.rules(table, SOURCE, strict)
+        )
+    mask: int = table.memo[key]
+    return mask
 
 
 def _passage(gates: Sequence[_Gate], admin_gates: int, port: int, family: Family, unguarded: bool) -> Passage:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 
-from scanner.analysis.context import Context, once_per_resource
+from scanner.analysis.context import Context
 from scanner.analysis.fact import Clue, Fact
 from scanner.analysis.pools import POOL_READS
 from scanner.analysis.pools.registry import pool_of
@@ -25,10 +25,13 @@ def pool_fact(
 ) -> Fact:
     """On any other resource the fact is absent."""
 
-    @once_per_resource
     def value(context: Context, resource: Resource) -> Value:
+        answers = context.memo[value]  # as once_per_resource does, with a call less on the hottest path
+        if resource in answers:
+            return answers[resource]
         pool = pool_of(context, resource)
-        return None if pool is None else compute(pool)
+        answer = answers[resource] = None if pool is None else compute(pool)
+        return answer
 
     def clues(context: Context, resource: Resource) -> Iterable[Clue]:
         pool = pool_of(context, resource)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from datetime import UTC, datetime
@@ -21,7 +21,7 @@ from scanner.model.estate import Estate, Gap, SourceKind
 from scanner.model.paths import dig
 from scanner.model.report import Report
 from scanner.model.resource import Resource
-from scanner.model.result import Result, Waiver
+from scanner.model.result import Result, Severity, Status, Waiver
 from scanner.options import PathName, ScanOptions
 from scanner.policy.config import Config, find_config
 from scanner.policy.judging import Judge, Judgement
@@ -212,10 +212,11 @@ def _weight(resource: Resource) -> int:
 
 def _in_order(results: list[Result]) -> list[Result]:
     """Worst first, AI resources before others, then by policy and resource."""
-    results.sort(key=lambda result: result.resource.id.lower())
-    groups: dict[tuple[int, int, bool, str, str], list[Result]] = {}
+    groups: defaultdict[tuple[Status, Severity, bool, str, str], list[Result]] = defaultdict(list)
     for result in results:
         resource = result.resource
-        key = STATUS_ORDER[result.status], result.severity.rank, not resource.ai, result.policy, resource.root
-        groups.setdefault(key, []).append(result)
-    return [result for key in sorted(groups) for result in groups[key]]
+        groups[result.status, result.severity, not resource.ai, result.policy, resource.root].append(result)
+    ordered: list[Result] = []
+    for key in sorted(groups, key=lambda key: (STATUS_ORDER[key[0]], key[1].rank, *key[2:])):
+        ordered += sorted(groups[key], key=lambda result: result.resource.id.lower())
+    return ordered

@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from scanner.files.workspace import Workspace
 from scanner.model.estate import Estate
 
 
-@dataclass(frozen=True, slots=True)
-class Root:
+class Root(NamedTuple):
     """A unit of work that gives graphs of its own. Roots may be loaded in forked processes, in any order."""
 
     name: str

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from scanner.azure.inline import InlineChildren
 from scanner.model.location import Origin, SourceMap
@@ -14,8 +14,7 @@ from scanner.model.values import KeyPath, Unknown, Value, hole
 CONDITION_SEPARATOR = " && "
 
 
-@dataclass(frozen=True, slots=True)
-class InlineSource:
+class InlineSource(NamedTuple):
     parent: SourceMap
     at: KeyPath
     flat: bool

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from scanner.model.location import Origin
 from scanner.model.paths import dig
@@ -46,8 +47,7 @@ def _overlay(base: Value, top: Value, doubt: Unknown | None, alternatives: bool)
     return Unknown(doubt.reason, doubt.cause, doubt.needs, options=(base, top))
 
 
-@dataclass(frozen=True, slots=True)
-class _JoinedSource:
+class _JoinedSource(NamedTuple):
     earlier: Resource
     later: Resource
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from scanner.model.values import KeyPath
@@ -19,8 +18,7 @@ class Location(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(NamedTuple):
     value: Location
     """The line to change: the literal itself, a parameter's default, a caller's argument."""
     assignment: Location

@@ -89,6 +89,8 @@ Found = tuple[KeyPath, Value, Unknown | None]
 
 def walk(value: Value, path: KeyPath | str, at: KeyPath = (), doubt: Unknown | None = None) -> list[Found]:
     """Each value at a path that may hold `[*]`: where it is, what it is, and any doubt that it exists."""
+    if value is None:
+        return []
     head, tail = _around_every(path)
     members = dig(value, head) if head else value
     if members is None:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scanner.analysis.context import Context
-from scanner.analysis.pools import inventory
+from scanner.analysis.pools import inventory, summarise
 from scanner.azure import ids
 from scanner.azure.compute_types import AKS_CLUSTER, AKS_POOL, SUBNET, VNET
 from scanner.files.workspace import Workspace
@@ -49,8 +50,7 @@ class Judgement:
     coverage: Coverage | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Judge:
+class Judge(NamedTuple):
     rulebook: Rulebook
     workspace: Workspace
     narrowing: Narrowing
@@ -109,17 +109,11 @@ class Judge:
         into.subscriptions |= estate.subscriptions
 
         try:
-            pools = inventory(context)
+            listed = [pool for pool in inventory(context) if only is None or pool.resource in only]
+            return results, [summarise(pool, maker.reference(pool.resource)) for pool in listed]
         except Exception as error:  # the verdicts stand even if the inventory is at fault
             into.gaps.append(Gap("internal-error", estate.root, f"the GPU inventory crashed: {error!r}"))
-            pools = []
-        by_id = {readable(resource.key): resource for resource in graph} if pools else {}
-        placed = [(pool, by_id[readable(pool.resource.id).lower()]) for pool in pools]
-        return results, [
-            replace(pool, resource=maker.reference(resource))
-            for pool, resource in placed
-            if only is None or resource in only
-        ]
+            return results, []
 
 
 def _rules_without_their_group(context: Context) -> Iterator[Gap]:

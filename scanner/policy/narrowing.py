@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from scanner.analysis.context import Context
 from scanner.analysis.pools import is_ai
@@ -17,8 +17,7 @@ from scanner.model.values import HOLE_OPEN, Unknown
 _API_GATEWAY = "Microsoft.ApiManagement/service"
 
 
-@dataclass(frozen=True, slots=True)
-class Narrowing:
+class Narrowing(NamedTuple):
     ai_only: bool = False
     resource_groups: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from scanner.analysis.facts import facts_by_name
 from scanner.analysis.pools import POOL_READS, POOL_TYPES
@@ -31,8 +32,7 @@ _ARM_TYPE = re.compile(r"[\w-]+(\.[\w-]+)+(/[\w-]+)+")
 SEVERITIES = tuple(severity.value for severity in Severity)
 
 
-@dataclass(frozen=True, slots=True)
-class Policy:
+class Policy(NamedTuple):
     info: PolicyInfo
     subjects: tuple[str, ...]
     """ARM types, or aliases such as `pool`."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from datetime import date
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from scanner.analysis.context import Settings
 from scanner.files.deadline import time_limit
@@ -17,8 +17,7 @@ from scanner.policy.library import is_built_in, load_library, matching
 from scanner.policy.policy import Policy, PolicyFile
 
 
-@dataclass(frozen=True, slots=True)
-class Rulebook:
+class Rulebook(NamedTuple):
     policies: list[Policy]
     library: dict[str, PolicyFile]
     """Every policy that is known, selected or not."""

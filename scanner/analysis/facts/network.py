@@ -70,15 +70,20 @@ def pools(context: Context, place: Resource) -> list[Value]:
     residents, unseen = residents_of(context, place)
     found: list[Value] = []
     for pool, doubt in residents:
-        resource = pool.resource
-        fields = {
-            "name": readable(resource.name),
-            "role": role_of(context, resource).value,
-            "environment": environment_of(context, resource).value,
-            "ai": may_be_ai(context, resource),
-        }
-        found += _members(Item(fields, fields["name"], partial(_marks, resource)), unless(doubt))
+        item = _resident(context, pool.resource)
+        found.append(item if doubt is None else Maybe(item, doubt))
     return found if unseen is None else [*found, unseen]
+
+
+@once_per_resource
+def _resident(context: Context, resource: Resource) -> Item:
+    fields = {
+        "name": readable(resource.name),
+        "role": role_of(context, resource).value,
+        "environment": environment_of(context, resource).value,
+        "ai": may_be_ai(context, resource),
+    }
+    return Item(fields, fields["name"], partial(_marks, resource))
 
 
 def _by_environment(context: Context, network: Resource) -> dict[str, list[Resource]]:

@@ -23,7 +23,7 @@ from scanner.analysis.pools.membership import managing_service, members_of
 from scanner.analysis.pools.view import Part, Pool
 from scanner.azure.compute_types import SCALE_SET, VM
 from scanner.azure.relation import Relation, Way
-from scanner.graph.links import Related
+from scanner.graph.links import NOTHING, Related
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Truth, Unknown, Value, all_of, any_of, merge_doubts, negate
@@ -127,6 +127,8 @@ class VirtualMachine(Machine):
 
     def _also_through(self, step: str, relation: str) -> Related:
         between, own = self.graph.related(self.resource, step), self.graph.related(self.resource, relation)
+        if between is NOTHING:
+            return own
         links, doubt = list(own.links), merge_doubts(own.doubt, between.doubt)
         for first in between.links:
             found = self.graph.related(first.resource, relation)

@@ -84,8 +84,9 @@ def role_of(context: Context, resource: Resource) -> Role:
 
 def _despite_unread_tags(pool: Pool, shown_role: Role) -> Role:
     """Other signs stand. Without any, tags that cannot be read leave open the role of what may be AI."""
-    stated = (pool.known_tags.get(key) for key in ROLE_TAGS)
-    doubt = doubt_among((unread_tags(pool.tags, *ROLE_TAGS), *stated))
+    if pool.tags is None:
+        return shown_role
+    doubt = doubt_among((unread_tags(pool.tags, *ROLE_TAGS), *map(pool.known_tags.get, ROLE_TAGS)))
     if doubt is None:
         return shown_role
     hinted = pool.gpu is not False or any(map(_is_telling, words_in(pool.resource.name)))

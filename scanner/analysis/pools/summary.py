@@ -8,7 +8,6 @@ from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.pools.declared import DeclaredPool
 from scanner.analysis.pools.derive import is_one_of, known, members, shown
 from scanner.analysis.pools.managed import NODE_POOLS
-from scanner.analysis.pools.membership import group_of, known_tags
 from scanner.analysis.pools.registry import all_pools, pool_of
 from scanner.analysis.pools.role import role_of
 from scanner.analysis.pools.stores import stores_in_reach
@@ -47,11 +46,11 @@ def may_be_ai(context: Context, resource: Resource) -> Truth:
     return any_of((pool.gpu, negate(is_one_of(role_of(context, resource).value, "other"))))
 
 
-def inventory(context: Context) -> list[PoolSummary]:
+def inventory(context: Context) -> list[Pool]:
     """GPU pools, and AI pools whose size is not known."""
     pools = (pool_of(context, resource) for resource in all_pools(context))
     return [
-        _summary(pool)
+        pool
         for pool in pools
         if pool is not None
         and pool.gpu is not False
@@ -60,10 +59,10 @@ def inventory(context: Context) -> list[PoolSummary]:
     ]
 
 
-def _summary(pool: Pool) -> PoolSummary:
+def summarise(pool: Pool, reference: ResourceRef) -> PoolSummary:
     role = role_of(pool.context, pool.resource)
     return PoolSummary(
-        resource=_reference(pool),
+        resource=reference,
         kind=KIND_LABELS.get(shown(pool.kind), "pool"),
         size=known(pool.of_size("name")),
         gpu_model=known(pool.of_size("gpu_model")),
@@ -86,28 +85,6 @@ def _zones(pool: Pool) -> tuple[str, ...] | None:
     if any(isinstance(zone, Unknown | Maybe) for zone in pool.zones):
         return None
     return tuple(sorted(set(map(str, pool.zones))))
-
-
-def _reference(pool: Pool) -> ResourceRef:
-    resource, estate = pool.resource, pool.graph.estate
-    group = pool.graph.get(group_of(resource))
-    owner = pool.known_tags.get("owner", group and known_tags(pool.context, group).get("owner"))
-    subscription, group_name = ids.subscription_of(resource.id), ids.resource_group_of(resource.id)
-    return ResourceRef(
-        id=readable(resource.id),
-        type=resource.type,
-        name=readable(resource.name),
-        source=estate.kind,
-        declaration=resource.location,
-        address=resource.address,
-        root=estate.root,
-        subscription=subscription and readable(subscription),
-        resource_group=group_name and readable(group_name),
-        region=known(pool.region),
-        owner=owner if isinstance(owner, str) else None,
-        ai=True,
-        callers=resource.callers,
-    )
 
 
 def _neighbours(pool: Pool) -> Iterator[Neighbour]:

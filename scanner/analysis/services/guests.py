@@ -7,7 +7,6 @@ set can each differ, so they are read one by one.
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import chain
 from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_graph, once_per_resource
@@ -84,6 +83,7 @@ def _machines(context: Context, resource: Resource) -> list[tuple[Machine | None
 
 
 def per_machine(read: Callable[[Context, Machine], Reading]) -> Callable[[Context, Resource], list[Value]]:
+    @once_per_resource
     def compute(context: Context, resource: Resource) -> list[Value]:
         found: list[Value] = []
         for machine, doubt in _machines(context, resource):
@@ -155,7 +155,7 @@ def data_collection(context: Context, machine: Machine) -> Reading:
 
 
 def alert_rules(context: Context, machine: Machine) -> Reading:
-    return {"rules": list(chain.from_iterable(alerts(context, holder) for holder in machine.holders))}, ""
+    return {"rules": [rule for holder in machine.holders for rule in alerts(context, holder)]}, ""
 
 
 def login(context: Context, machine: Machine) -> Reading:

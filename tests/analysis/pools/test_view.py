@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from scanner.analysis.pools import all_pools, inventory, is_ai, pool_of
+from scanner.analysis.pools import all_pools, inventory, is_ai, pool_of, summarise
 from scanner.azure import compute_types as types
 from scanner.model.estate import SourceKind
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, PartialObject, Unknown, hole
+from scanner.policy.results import ResultMaker
 from tests.support.pools import (
     CPU,
     NC,
@@ -66,7 +67,10 @@ def test_the_inventory_holds_gpu_pools_and_ai_pools_of_unknown_size():
         vm("jumpbox", OPEN),
         vm("vllm", CPU),
     )
-    box, train = inventory(context_of(vnet, *pools))
+    context = context_of(vnet, *pools)
+    box, train = (
+        summarise(pool, ResultMaker(context).reference(pool.resource)) for pool in inventory(context)
+    )
     assert (box.resource.name, box.size, box.role) == ("gpu-box", None, None)
     assert (train.size, train.max_gpus, train.role, train.infiniband) == (ND, 32, "training", True)
     assert [each.kind for each in train.neighbours] == ["vnet", "subnet", "orchestrator"]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from scanner.collectors.terraform.configuration.installed import MissingModule, ModuleFinder
 from scanner.collectors.terraform.configuration.module import Module
@@ -29,8 +29,7 @@ _CALL_META = frozenset(("source", "version", "count", "for_each", "providers", "
 _PREFIXED = ("var", "local", "module", "path", "terraform", "tofu")
 
 
-@dataclass(frozen=True, slots=True)
-class Tree:
+class Tree(NamedTuple):
     """What all the module instances of one root share."""
 
     run: Run
@@ -39,8 +38,7 @@ class Tree:
     origin: Callable[[ResourceInstance, KeyPath], Origin | None]
 
 
-@dataclass(frozen=True, slots=True)
-class ModuleCall:
+class ModuleCall(NamedTuple):
     caller: ModuleInstance
     name: str
     block: Block

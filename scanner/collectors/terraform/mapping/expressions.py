@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from scanner.azure.ids import subscription_of
 from scanner.collectors.terraform.mapping.doubts import each_option, spelling, text_value
@@ -17,8 +17,7 @@ _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _ALWAYS = 1_000
 
 
-@dataclass(frozen=True, slots=True)
-class Attribute:
+class Attribute(NamedTuple):
     """An attribute under each name it has had, newest first, with the last major version that used it."""
 
     names: tuple[tuple[tuple[str, ...], int], ...]
@@ -43,8 +42,7 @@ class Attribute:
         return scope.path_to(next(written, current[-1]))
 
 
-@dataclass(frozen=True, slots=True)
-class Builtin:
+class Builtin(NamedTuple):
     name: str
 
     def read(self, scope: Scope) -> Value:
@@ -66,8 +64,7 @@ class Builtin:
         return None
 
 
-@dataclass(frozen=True, slots=True)
-class Template:
+class Template(NamedTuple):
     """Text with `{expression}` parts. It is unset if any of them is."""
 
     literals: tuple[str, ...]
@@ -89,8 +86,7 @@ class Template:
         return next((path for path in paths if path), None)
 
 
-@dataclass(frozen=True, slots=True)
-class Pipeline:
+class Pipeline(NamedTuple):
     source: Attribute | Builtin | Template
     filters: tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -101,8 +97,7 @@ class Pipeline:
         return value
 
 
-@dataclass(frozen=True, slots=True)
-class Expression:
+class Expression(NamedTuple):
     """The first of its pipelines that gives a value."""
 
     text: str

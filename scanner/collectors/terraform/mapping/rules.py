@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from scanner.collectors.terraform.mapping.doubts import each_member, each_option, one_of, spelling
 from scanner.collectors.terraform.mapping.expressions import Expression, parse
@@ -25,8 +24,7 @@ class Rule(Protocol):
         """Each attribute that it reads from within `block`, with the first filter that is applied to it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Constant:
+class Constant(NamedTuple):
     value: Value
 
     def build(self, scope: Scope) -> Value:
@@ -39,8 +37,7 @@ class Constant:
         return iter(())
 
 
-@dataclass(frozen=True, slots=True)
-class Object:
+class Object(NamedTuple):
     members: dict[str, Rule]
     rest: Unknown
 
@@ -59,8 +56,7 @@ class Object:
             yield from rule.reads(block)
 
 
-@dataclass(frozen=True, slots=True)
-class Items:
+class Items(NamedTuple):
     """A list. A member that gives a list is spliced in, and one that gives nothing is left out."""
 
     rules: tuple[Rule, ...]
@@ -91,8 +87,7 @@ def _as_members(value: Value) -> list[Value]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-@dataclass(frozen=True, slots=True)
-class Blocks:
+class Blocks(NamedTuple):
     """`each`: a list with a member for every block. `with`: one value from a block, if it is there."""
 
     source: Expression
@@ -137,8 +132,7 @@ class Blocks:
             yield from self.body.reads(name)
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
+class Choice(NamedTuple):
     """`if` takes `then` when a value is true or set. `from` picks a case by the value, without case."""
 
     subject: Expression

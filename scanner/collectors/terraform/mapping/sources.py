@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from scanner.collectors.terraform.instance import Instance
 from scanner.collectors.terraform.mapping.scope import attribute_name
@@ -24,14 +24,14 @@ class AttributeMap:
         for here, other, there in reversed(self.changes):
             if folded[: len(here)] == fold_path(here):
                 found = other.origin(there + path[len(here) :])
-                return found and replace(found, via=found.via + other.instance.conditions)
+                return found and found._replace(via=found.via + other.instance.conditions)
         at = self.locate(path)
         name = attribute_name(at) or None
         if name and name.endswith("_wo"):  # a write-only argument is rarely the way to set a property
             name = None
         found = self.instance.origin(at) if at else None
         if found is not None:
-            return replace(found, attribute=name)
+            return found._replace(attribute=name)
         block = self.instance.location
         if block is None:
             return None

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scanner.collectors.terraform.mapping.expressions import Expression, parse
 from scanner.collectors.terraform.mapping.rules import Object, Rule, compile_object, compile_rule
@@ -42,8 +41,7 @@ SERVICES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Child:
+class Child(NamedTuple):
     """A resource that Azure keeps under its own id, and that the provider writes as part of its parent."""
 
     type: str
@@ -51,8 +49,7 @@ class Child:
     """Gives a list of bodies, each with its `name`."""
 
 
-@dataclass(frozen=True, slots=True)
-class TypeSpec:
+class TypeSpec(NamedTuple):
     type: str | None
     """The ARM type. With `into`, that of the resource which it changes."""
     id: Expression | None

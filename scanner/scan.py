@@ -18,9 +18,7 @@ from scanner.files.walk import Walk
 from scanner.files.workspace import Workspace
 from scanner.model.errors import AiscanError, InputError
 from scanner.model.estate import Estate, Gap, SourceKind
-from scanner.model.paths import dig
 from scanner.model.report import Report
-from scanner.model.resource import Resource
 from scanner.model.result import Result, Severity, Status, Waiver
 from scanner.options import PathName, ScanOptions
 from scanner.policy.config import Config, find_config
@@ -31,8 +29,6 @@ from scanner.policy.rulebook import load_rulebook
 from scanner.policy.variants import STATUS_ORDER
 from scanner.policy.waivers import review
 from scanner.workers import garbage_collector_paused, run_all
-
-_AZURE_RULES_PER_NSG = 1000
 
 
 def scan_paths(paths: Iterable[PathName] = (".",), options: ScanOptions | None = None) -> Report:
@@ -136,7 +132,7 @@ class Scan:
     def _judge_root(self, judge: Judge, root: Root) -> Judgement:
         try:
             estates = [self._checked(estate) for estate in root.load()]
-            size = sum(_weight(resource) for estate in estates for resource in estate.resources)
+            size = max((len(estate.resources) for estate in estates), default=0)
             limit = time_limit("judging it", root.name, size, "; --no-time-limit lifts it")
             with limit if self.options.time_limit else nullcontext():
                 return judge.judge(estates)
@@ -200,14 +196,6 @@ def absolute_paths(paths: Iterable[PathName]) -> list[Path]:
             raise AiscanError(f"{path} does not exist")
         found.append(Path(os.path.abspath(spelt)))
     return found
-
-
-def _weight(resource: Resource) -> int:
-    """An NSG's inline rules cost as much to judge as separately declared ones."""
-    if resource.type_key != "microsoft.network/networksecuritygroups":
-        return 1
-    rules = dig(resource.body, "properties.securityRules")
-    return 1 + min(len(rules), _AZURE_RULES_PER_NSG) if isinstance(rules, list) else 1
 
 
 def _in_order(results: list[Result]) -> list[Result]:

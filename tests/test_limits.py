@@ -5,12 +5,13 @@ The dearer limits are lowered, so that reaching them is quick.
 
 import gzip
 import json
+import signal
 import sys
 
 import pytest
 
 from scanner.files import limits
-from scanner.files.deadline import time_limit
+from scanner.files.deadline import renew_time_limit, renewing, time_limit
 from scanner.files.yaml_reader import load_document
 from scanner.model.errors import LimitError
 from scanner.policy.judging import Judge
@@ -59,6 +60,22 @@ CASES = [
         "a.tf",
         terraform("jsonencode([for i in range(999) : [for j in range(999) : i * j]])"),
         "steps",
+        EVALUATION_STEPS=10_000,
+    ),
+    past(
+        "padded",
+        {
+            "a.tf": terraform("jsonencode([for i in range(999) : [for j in range(999) : i * j]])"),
+            "b.tf": "locals {\n" + "".join(f"a{n} = 1\n" for n in range(999)) + "}",
+        },
+        "one value takes",
+        EVALUATION_STEPS=10_000,
+    ),
+    past(
+        "parameter-files",
+        {"a.bicep": bicep("string(map(range(0, 999), i => map(range(0, 999), j => i * j)))")}
+        | {f"a.{name}.bicepparam": "using 'a.bicep'" for name in ("dev", "prod")},
+        "not evaluated with bad/a.prod.bicepparam",
         EVALUATION_STEPS=10_000,
     ),
     past("a.bicep", "var a0 = 'x'\n" + doubling("var THIS = '${LAST}${LAST}'\n") + bicep("a39"), "string"),
@@ -130,6 +147,17 @@ def test_an_input_that_takes_too_long_to_judge_is_refused(project, monkeypatch):
     monkeypatch.setattr(limits, "PROCESSOR_SECONDS", 0.5)
     project.write("bad.json", template(nsg()))
     assert_refused(project, "--no-time-limit")
+
+
+@on_unix
+def test_work_that_gets_on_earns_its_time_again(monkeypatch):
+    monkeypatch.setattr(limits, "PROCESSOR_SECONDS", 1000)
+    with time_limit("judging it", "a.tf"):
+        signal.setitimer(signal.ITIMER_VIRTUAL, 500)
+        assert list(renewing("ab")) == ["a", "b"]
+        assert signal.getitimer(signal.ITIMER_VIRTUAL)[0] > 900
+    renew_time_limit()
+    assert signal.getitimer(signal.ITIMER_VIRTUAL) == (0, 0)
 
 
 @on_unix

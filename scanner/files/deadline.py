@@ -5,24 +5,27 @@ from __future__ import annotations
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import TypeVar
 
 from scanner.files import limits
 from scanner.model.errors import LimitError
 
+T = TypeVar("T")
+
 _AGAIN_AFTER = 0.1
+_ITEMS_IN_A_STEP = 500
 
 
 class _OutOfTime(BaseException):
     """Not an Exception, so that what reports a crash and goes on does not catch it."""
 
 
-@dataclass(slots=True)
 class _Alarm:
-    seconds: float
-    is_set: bool = True
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self.is_set = True
 
     def __call__(self, *_: object) -> None:
         if self.is_set:
@@ -32,7 +35,7 @@ class _Alarm:
 @contextmanager
 def time_limit(work: str, name: str, resources: int = 0, advice: str = "") -> Iterator[None]:
     """Ends the block with a LimitError for the file `name`. It holds only the main thread, on Unix."""
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+    if not _has_timer():
         yield
         return
     alarm = _Alarm(limits.PROCESSOR_SECONDS + resources / limits.RESOURCES_PER_EXTRA_SECOND)
@@ -48,3 +51,21 @@ def time_limit(work: str, name: str, resources: int = 0, advice: str = "") -> It
         alarm.is_set = False
         signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
         signal.signal(signal.SIGVTALRM, handler)
+
+
+def renew_time_limit() -> None:
+    """Work that gets on starts afresh. So a large input passes, and one that stalls is soon refused."""
+    if _has_timer() and isinstance(alarm := signal.getsignal(signal.SIGVTALRM), _Alarm):
+        signal.setitimer(signal.ITIMER_VIRTUAL, alarm.seconds, _AGAIN_AFTER)
+
+
+def renewing(items: Iterable[T]) -> Iterator[T]:
+    """The items, with a fresh time limit for every few hundred."""
+    for number, item in enumerate(items):
+        if not number % _ITEMS_IN_A_STEP:
+            renew_time_limit()
+        yield item
+
+
+def _has_timer() -> bool:
+    return sys.platform != "win32" and threading.current_thread() is threading.main_thread()

@@ -23,4 +23,4 @@ ID_CHARACTERS = 4_000  # every finding repeats its resource's id
 PLAN_VALUES = 10_000_000
 SNAPSHOT_VALUES = 50_000_000
 PROCESSOR_SECONDS = 3
-RESOURCES_PER_EXTRA_SECOND = 500
+RESOURCES_PER_EXTRA_SECOND = 10_000  # the first verdicts build indexes of the whole graph

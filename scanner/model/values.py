@@ -18,7 +18,6 @@ KeyPath: TypeAlias = tuple[str | int, ...]
 
 HOLE_OPEN = "⟨"
 HOLE_CLOSE = "⟩"
-_INSIDE_HOLE = str.maketrans({"/": "|", HOLE_OPEN: "", HOLE_CLOSE: ""})
 
 
 class Cause(StrEnum):
@@ -85,7 +84,7 @@ def hole(label: str) -> str:
 
     Equal labels mean equal values, ignoring case. Labels reach fingerprints, so they hold no line or path.
     """
-    return f"{HOLE_OPEN}{label.translate(_INSIDE_HOLE)}{HOLE_CLOSE}"
+    return HOLE_OPEN + label.replace("/", "|").replace(HOLE_OPEN, "").replace(HOLE_CLOSE, "") + HOLE_CLOSE
 
 
 def readable(text: str) -> str:

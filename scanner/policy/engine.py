@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from scanner.analysis.context import Context
+from scanner.files.deadline import renew_time_limit
 from scanner.model.resource import Resource
 from scanner.model.result import Severity, Status
 from scanner.model.values import Cause, Truth, Unknown, both_unknown
@@ -70,6 +71,7 @@ def evaluate(
 
     outcome = Outcome()
     for answers, some in zip(run_on_one_graph(jobs, processes), slices, strict=True):
+        renew_time_limit()
         for policy, (kept, passed, skipped) in zip(policies, answers, strict=True):
             resources = some[policy.subjects]
             outcome.verdicts += [Verdict(policy, resources[at], decision) for at, decision in kept.items()]
@@ -93,6 +95,7 @@ def _slices(subjects: _Subjects, count: int) -> list[_Subjects]:
 def _decide_all(
     context: Context, policies: Sequence[Policy], subjects: _Subjects, keep_all: bool
 ) -> list[_Decisions]:
+    renew_time_limit()
     screens = {names: Screen(resources, set()) for names, resources in subjects.items()}
     positions = {
         names: {each: n for n, each in enumerate(resources)} for names, resources in subjects.items()

@@ -11,6 +11,7 @@ from scanner.analysis.context import Context
 from scanner.analysis.pools import inventory, summarise
 from scanner.azure import ids
 from scanner.azure.compute_types import AKS_CLUSTER, AKS_POOL, SUBNET, VNET
+from scanner.files.deadline import renew_time_limit, renewing
 from scanner.files.workspace import Workspace
 from scanner.graph.graph import Graph
 from scanner.model.estate import Coverage, Estate, Gap, SourceKind
@@ -84,21 +85,22 @@ class Judge(NamedTuple):
     def _judge_estate(
         self, estate: Estate, into: Judgement, keep_all: bool
     ) -> tuple[list[Result], list[PoolSummary]]:
+        renew_time_limit()
         graph = Graph(estate)
         context = Context(graph, self.rulebook.settings)
         only = self.narrowing.resources(context)
         outcome = evaluate(context, self.rulebook.policies, keep_all, only, self.processes)
         root_key = "" if graph.deployed else self.workspace.repository_name(estate.root)
         maker = ResultMaker(context, root_key, self.owner_tags)
-        results = list(map(maker.result, outcome.verdicts))
+        results = list(map(maker.result, renewing(outcome.verdicts)))
 
         sources = SourceLines(self.workspace, estate)
         if self.waivers is not None:
             waivers = Waivers(self.waivers, graph, sources.with_waivers(), self.rulebook.settings.today)
-            waivers.apply(results)
+            waivers.apply(renewing(results))
             into.waivers.update(waivers.tally.findings)
             into.gaps += waivers.tally.notices
-        into.source_lines |= sources.quoted_by(results)
+        into.source_lines |= sources.quoted_by(renewing(results))
         into.tally += outcome.left_out
         into.gaps += (*estate.gaps, *_rules_without_their_group(context), *_unlisted_children(graph))
         into.resource_count = max(into.resource_count, len(graph if only is None else only))
@@ -110,7 +112,7 @@ class Judge(NamedTuple):
 
         try:
             listed = [pool for pool in inventory(context) if only is None or pool.resource in only]
-            return results, [summarise(pool, maker.reference(pool.resource)) for pool in listed]
+            return results, [summarise(pool, maker.reference(pool.resource)) for pool in renewing(listed)]
         except Exception as error:  # the verdicts stand even if the inventory is at fault
             into.gaps.append(Gap("internal-error", estate.root, f"the GPU inventory crashed: {error!r}"))
             return results, []

@@ -41,6 +41,10 @@ class Budget:
         self._checkpoint = self.left
         self._deadline = thread_time() + limits.PROCESSOR_SECONDS
 
+    @property
+    def is_spent(self) -> bool:
+        return self.left < 0 or thread_time() > self._deadline
+
     def spend(self, steps: int) -> None:
         self.left -= steps
         if self.left < self._checkpoint:

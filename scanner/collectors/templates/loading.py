@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from scanner.azure import ids
 from scanner.collectors.templates.budget import OverLimit
@@ -33,6 +34,14 @@ _STACK_FRAMES = 6000
 _NAMED_IN_NOTICE = 5
 
 
+class Evaluation(NamedTuple):
+    estate: Estate
+    deployed: set[str]
+    """The files whose templates it deploys."""
+    exhausted: bool
+    """Whether it ran out of steps or time."""
+
+
 @dataclass(slots=True)
 class Plan:
     template: Template
@@ -47,9 +56,14 @@ class Plan:
     """Parameter files that belong to no root. One plan of a scan carries them, to say so."""
 
     def load(self) -> list[Estate]:
-        results = [self.evaluate(files) for files in self.variants or [()]]
-        estates = [estate for estate, _ in results]
-        deployed = set().union(*(files for _, files in results))
+        results = []
+        for files in self.variants or [()]:
+            results.append(last := self.evaluate(files))
+            if last.exhausted and (rest := self.variants[len(results) :]):
+                last.estate.gaps.append(self._left_out(rest))  # or else each would add the same wait
+                break
+        estates = [each.estate for each in results]
+        deployed = set().union(*(each.deployed for each in results))
         idle = sorted({module for file in deployed for module in self.modules.get(file, ())} - deployed)
         idle = [
             module for module in idle if not any(gap.subject == module for e in estates for gap in e.gaps)
@@ -60,8 +74,12 @@ class Plan:
             estates[0].gaps.append(_unpaired_notice(self.unpaired))
         return estates
 
-    def evaluate(self, files: Sequence[Path]) -> tuple[Estate, set[str]]:
-        """The estate, and the files whose templates it deploys."""
+    def _left_out(self, variants: Sequence[Sequence[Path]]) -> Gap:
+        names = _listed([self.sources.workspace.name(files[-1]) for files in variants])
+        cause = f"after it passed a limit, it was not evaluated with {names}; name one with --var-file"
+        return LimitError(cause, self.template.file).as_gap()
+
+    def evaluate(self, files: Sequence[Path]) -> Evaluation:
         template = self.template
         estate = Estate(SourceKind(template.language.value), template.file)
         estate.variant = self.sources.workspace.name(files[-1]) if files else ""
@@ -79,7 +97,7 @@ class Plan:
             _cut_short(estate, LimitError("its values are too deeply nested or too large", template.file))
         estate.gaps += run.gaps
         estate.files = run.files | {template.file}
-        return estate, walk.deployed
+        return Evaluation(estate, walk.deployed, run.budget.is_spent and not estate.resources)
 
     def _deploy(
         self, run: Run, walk: Walk, template: Template, files: Sequence[Path], estate: Estate

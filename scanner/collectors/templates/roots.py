@@ -235,7 +235,7 @@ class _Planner:
         }
         if any(has_link(declaration) for declaration in declarations):
             # A link is computed, so only evaluation tells where it leads.
-            deployed = Plan(template, self._sources).evaluate(())[1]
+            deployed = Plan(template, self._sources).evaluate(()).deployed
             called |= {Path(os.path.normpath(self._workspace.cwd / file)) for file in deployed} - {path}
         return sorted(called & self._templates.keys())
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 
 from scanner.collectors.terraform.expansion.modules import ModuleInstance, split_reference
 from scanner.collectors.terraform.expansion.narrowing import Keys, Part, keys_of, narrow
@@ -61,6 +62,10 @@ def lines_behind(written: Written, hops: int = _MOST_HOPS) -> tuple[Location, ..
     tracer = Tracer(hops)
     source = tracer.trace(written)
     return tuple(dict.fromkeys((Part.of(written).location, source, *tracer.lines)))
+
+
+def _references(node: Expression) -> tuple[Reference, ...]:
+    return tuple(syntax.references(node))
 
 
 class Tracer:
@@ -133,7 +138,8 @@ class Tracer:
 
     def _note(self, nodes: Iterable[Expression], scope: Scope) -> None:
         for node in nodes:
-            for reference in syntax.references(node):
+            # A large object is met again for each property that is traced through it.
+            for reference in scope.run.once("references", node, partial(_references, node)):
                 if len(self._pending) >= self._hops:
                     return
                 if (reference, scope.namespace) not in self._seen:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from scanner.collectors.terraform.language.values import Perhaps, Symbol, Vague
 from scanner.files import limits
 from scanner.model.values import Value
@@ -9,7 +11,7 @@ from scanner.model.values import Value
 _CHARACTERS_PER_ITEM = 32
 _WEIGHT_PER_ITEM = 4  # keys and long strings count too
 _STEPS_PER_BYTE = 8
-_MOST_GROWTH = 20
+_MOST_GROWTH = 10
 
 
 class TooLarge(Exception):
@@ -35,6 +37,8 @@ def check_items(count: int, limit: int = limits.COLLECTION_ITEMS) -> None:
 class Budget:
     def __init__(self) -> None:
         self.steps = self.allowed = limits.EVALUATION_STEPS
+        self.steps_for_value = sys.maxsize
+        """What the named value that is being computed has left. No amount of input raises it."""
         self._refundable = _MOST_GROWTH * limits.EVALUATION_STEPS
         self._sizes: dict[int, tuple[int, int, Value]] = {}
 
@@ -42,6 +46,9 @@ class Budget:
         self.steps -= steps
         if self.steps < 0:
             raise Exhausted(f"evaluation takes more than the limit of {self.allowed:,} steps")
+        self.steps_for_value -= steps
+        if self.steps_for_value < 0:
+            raise Exhausted(f"one value takes more than the limit of {limits.EVALUATION_STEPS:,} steps")
 
     def grant(self, input_size: int) -> None:
         """More input earns more steps. A large configuration gets through, and a small bomb does not."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from scanner.collectors.terraform.functions import FUNCTIONS
@@ -28,7 +29,9 @@ from scanner.collectors.terraform.language.values import (
     STRING,
     EvaluationError,
     Perhaps,
+    Spelt,
     Symbol,
+    TypedList,
     both,
     choose,
     decide,
@@ -37,6 +40,8 @@ from scanner.collectors.terraform.language.values import (
 )
 from scanner.model.location import Location
 from scanner.model.values import Cause, Unknown, Value
+
+_LONG_LIST = 32
 
 
 def evaluate(node: Expression, scope: Scope) -> Value:
@@ -78,6 +83,8 @@ def traverse(value: Value, steps: Sequence[Step], scope: Scope) -> Value:
 def look_up(collection: Value, key: Value, scope: Scope) -> Value:
     if type(collection) is dict and type(key) is str and key in collection:
         return collection[key]
+    if isinstance(key, Symbol) and type(collection) in (list, TypedList) and len(collection) > _LONG_LIST:
+        _, collection = scope.run.once("spelt", id(collection), partial(_spelt, collection, scope))
     found = find(collection, key)
     if isinstance(found, Perhaps):
         scope.run.spend(search_cost(collection, scope.run) + scope.run.weigh(found))
@@ -85,6 +92,12 @@ def look_up(collection: Value, key: Value, scope: Scope) -> Value:
         return found.value
     scope.run.spend(1 + (key // 32 if type(key) is int else 0))
     return found
+
+
+def _spelt(items: list[Value], scope: Scope) -> tuple[list[Value], Spelt]:
+    """With the list itself, so that its id is not used again."""
+    scope.run.spend(scope.run.weigh(items))
+    return items, Spelt(items)
 
 
 def _splat(value: Value, splat: Splat, scope: Scope) -> Value:

@@ -20,6 +20,7 @@ from scanner.collectors.terraform.language.values import (
     Record,
     Set,
     Shuffled,
+    Spelt,
     Symbol,
     Vague,
     both,
@@ -270,6 +271,8 @@ def is_shuffled(items: list[Value]) -> bool:
 
 def search_cost(collection: Value, budget: Budget) -> int:
     """The steps of a look-up whose outcome is unknown."""
+    if isinstance(collection, Spelt):
+        return 10 + 4 * len(collection) + len(collection.doubts) + len(collection.spelling) // 256
     if isinstance(collection, list) and is_loose(collection):
         return 10 + sum(2 if isinstance(item, Perhaps) else budget.weigh(item) for item in collection)
     return 10 + (len(collection) if isinstance(collection, Vague) else budget.weigh(collection))

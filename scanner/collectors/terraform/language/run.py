@@ -98,6 +98,7 @@ class Run(Budget):
     def _compute(self, lazy: Lazy) -> Value:
         outer = self._current, self._anonymous, self.trying, self.risk, self.speculative
         self._current, self._anonymous, self.trying, self.speculative = lazy, 0, False, lazy.speculative
+        outer_steps, self.steps_for_value = self.steps_for_value, limits.EVALUATION_STEPS
         lazy.state = _RUNNING
         try:
             self.spend(3)
@@ -110,6 +111,7 @@ class Run(Budget):
             if lazy.state == _RUNNING:
                 lazy.state = _PENDING
             self._current, self._anonymous, self.trying, self.risk, self.speculative = outer
+            self.steps_for_value = outer_steps
         return lazy.value
 
     def fresh(self, doubt: Unknown, of: Type = ANY) -> Symbol:

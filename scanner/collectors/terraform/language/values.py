@@ -96,6 +96,17 @@ class Shuffled(TypedList):
     __slots__ = ()
 
 
+class Spelt(list[Value]):
+    """A long list that is searched with one unknown index after another. Each answer is named after it."""
+
+    __slots__ = ("doubts", "spelling")
+
+    def __init__(self, items: list[Value]) -> None:
+        super().__init__(items)
+        self.doubts: list[Unknown] = []
+        self.spelling = spell(items, self.doubts)
+
+
 class Set(list[Value]):
     __slots__ = ()
 
@@ -172,6 +183,10 @@ def spell(value: Value, doubts: list[Unknown] | None = None) -> str:
         if doubts is not None:
             doubts.append(value.doubt)
         return value.label
+    if isinstance(value, Spelt):
+        if doubts is not None:
+            doubts += value.doubts
+        return value.spelling
     if isinstance(value, list):
         return f"[{', '.join([spell(item, doubts) for item in value])}]"
     if isinstance(value, dict):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from scanner.model.values import HOLE_CLOSE, HOLE_OPEN, hole
 
 SUBSCRIPTION_TYPE = "Microsoft.Resources/subscriptions"
@@ -12,6 +14,7 @@ THIS_SUBSCRIPTION = f"/subscriptions/{hole('subscription')}"
 THIS_RESOURCE_GROUP = f"{THIS_SUBSCRIPTION}/resourceGroups/{hole('resourceGroup')}"
 
 _PROVIDERS = "/providers/"
+_LOOP_HOLE = re.compile(rf"{HOLE_OPEN}[^{HOLE_CLOSE}]*((index|key|value)\(|\[\*\])")
 
 
 def build_id(scope: str, resource_type: str, *names: str) -> str:
@@ -48,6 +51,11 @@ def subscription_of(resource_id: str) -> str | None:
 def resource_group_of(resource_id: str) -> str | None:
     parts = resource_id.split("/", 5)
     return parts[4] if len(parts) > 4 and parts[3].lower() == "resourcegroups" else None
+
+
+def varies_in_a_loop(name: str) -> bool:
+    """Whether it has a hole for the index, key or value of a loop whose length is unknown."""
+    return _LOOP_HOLE.search(name) is not None
 
 
 def could_be_same(first_key: str, second_key: str) -> bool:

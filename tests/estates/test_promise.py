@@ -1,16 +1,24 @@
 """Losing a value or a call may make a verdict unknown, and never makes it certain of something else."""
 
 import random
+import shutil
+from posixpath import dirname
 
 import pytest
 
 from scanner import ScanOptions, Status
+from scanner.azure.ids import parent_of
+from scanner.azure.relations.network import ADMIN_COLLECTION
 from scanner.cli.demo import DEMO_SNAPSHOT
+from scanner.model.resource import Resource
+from scanner.policy.library import load_library
+from scanner.policy.testing import cases_of
 from scanner.scan import Scan
 from tests.support.azure_server.views import estate_of
 from tests.support.estates import ESTATES, NEGLECTED_CONFIG, documents
-from tests.support.mutations import flips, judge, places, without
+from tests.support.mutations import flips, judge, literals, places, withhold_literals, without
 
+EXPOSED = "vm-internet-exposed"
 ROUNDS, VALUES_A_ROUND = 12, 15
 
 
@@ -40,6 +48,22 @@ def test_unknown_values_flip_no_verdict(source, statuses, neglected):
     assert Status.UNKNOWN in seen
 
 
+@pytest.mark.parametrize("language", ["bicep", "terraform"])
+def test_unknown_literals_flip_no_verdict(language, statuses, tmp_path):
+    source = ESTATES / "neglected" / language
+    before, chance, seen = statuses(estate_in(source)), random.Random(9), set()
+
+    for number in range(ROUNDS):
+        folder = shutil.copytree(source, tmp_path / str(number))
+        lost = chance.sample(list(literals(folder)), VALUES_A_ROUND)
+        withhold_literals(lost)
+        after = statuses(estate_in(folder))
+        assert not flips(before, after), lost
+        seen.update(status for key, status in after.items() if before.get(key) is Status.FAIL)
+
+    assert seen == {Status.FAIL, Status.UNKNOWN}
+
+
 def test_unknown_tags_flip_no_verdict(statuses, neglected):
     estate = estate_in(neglected.snapshot)
     before = statuses(without(estate))
@@ -66,6 +90,20 @@ def test_denied_calls_flip_no_verdict(folders, statuses, azure):
         estate = estate_of(azure.collect(source="arm"))
         assert estate.gaps
         assert not flips(before, statuses(estate)), sorted(denied)
+
+
+@pytest.mark.parametrize("source", ["graph", "arm"])
+@pytest.mark.parametrize("denied", ["/rules", "/rulecollections", "/securityadminconfigurations"])
+def test_denied_admin_rules_leave_exposure_open(source, denied, statuses, azure):
+    [case] = (each for each in cases_of(load_library()[EXPOSED]) if "AlwaysAllow opens" in each.name)
+    [collection] = (each for each in case.estate.resources if each.type == ADMIN_COLLECTION)
+    held = [*case.estate.resources, Resource(parent_of(collection.id), dirname(ADMIN_COLLECTION), {})]
+    azure.serve([{"id": each.id, "type": each.type, "name": each.name, **each.body} for each in held])
+    azure.fail(lambda request: request.path.lower().endswith(denied) or "networkresources" in request.text)
+
+    after = statuses(estate_of(azure.collect(source=source)))
+
+    assert [status for (policy, _), status in after.items() if policy == EXPOSED] == [Status.UNKNOWN]
 
 
 def test_a_list_of_pools_that_is_not_known_is_not_passed_over_in_silence(project):

@@ -1,10 +1,12 @@
 """Takes knowledge away from an estate, and finds the verdicts that change when they must not."""
 
-from copy import copy
+import re
+from copy import copy, deepcopy
 from datetime import date
 
 from scanner.analysis.context import Context
 from scanner.graph.graph import Graph
+from scanner.model.estate import EVERYWHERE
 from scanner.model.result import Status
 from scanner.model.values import Cause, Unknown
 from scanner.options import ScanOptions
@@ -19,12 +21,12 @@ _IDENTITY = ("id", "type", "name")
 def judge(config=None):
     """A function from an estate to its statuses, by policy and resource id."""
     rulebook = Scan(ScanOptions(config=config, today=TODAY)).rulebook
+    return lambda estate: statuses_of(estate, rulebook.settings, rulebook.policies)
 
-    def statuses(estate):
-        outcome = evaluate(Context(Graph(estate), rulebook.settings), rulebook.policies, True, None)
-        return {(each.policy.info.id, each.resource.key): each.decision.status for each in outcome.verdicts}
 
-    return statuses
+def statuses_of(estate, settings, policies):
+    outcome = evaluate(Context(Graph(estate), settings), policies, True, None)
+    return {(each.policy.info.id, each.resource.key): each.decision.status for each in outcome.verdicts}
 
 
 def places(estate):
@@ -73,3 +75,37 @@ def flips(before, after):
         and new is not Status.UNKNOWN
         and not (old in quiet and new in quiet)
     }
+
+
+def unread(estate, type_key):
+    """A copy of the estate as a scan sees it that may not list this type, nor therefore its children."""
+    changed = copy(estate)
+    lost = {r.type_key for r in estate.resources if f"{r.type_key}/".startswith(f"{type_key}/")}
+    changed.resources = [resource for resource in estate.resources if resource.type_key not in lost]
+    changed.coverage = deepcopy(estate.coverage)
+    for each in lost:
+        changed.coverage.mark(each, EVERYWHERE, Unknown("the test denied it", Cause.UNREAD))
+    return changed
+
+
+_LITERAL = r"""(?:"[^"$\n]*"|'[^'$\n]*'|true|false|\d+)"""
+_SETTING = re.compile(
+    rf"""\b(?!(?:name|group|source|version|type|targetScope)\b)\w+(?: +=|:) ({_LITERAL})(?=[ ,}}\n])"""
+)
+
+
+def literals(folder):
+    """The file and span of each literal in Terraform or Bicep, but for those that say what a resource is."""
+    for path in sorted(folder.rglob("*")):
+        if path.suffix in (".tf", ".bicep"):
+            yield from ((path, match.span(1)) for match in _SETTING.finditer(path.read_text("utf-8")))
+
+
+def withhold_literals(lost):
+    """Rewrite the files so that these values are known only at deployment."""
+    for path, (start, end) in sorted(lost, reverse=True):
+        text = path.read_text("utf-8")
+        source = "data.external.lost.result" if path.suffix == ".tf" else "reference('lost')"
+        path.write_text(f"{text[:start]}{source}.at{start}{text[end:]}", "utf-8")
+        if path.suffix == ".tf":
+            path.with_name("lost.tf").write_text('data "external" "lost" {}\n')

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from scanner.analysis.context import Context
 from scanner.analysis.fact import Clue, Fact, Item
 from scanner.analysis.pools import POOL_READS, pool_of, role_of
-from scanner.analysis.pools.derive import certain, derive, is_one_of, listed, present, shown, spelling
+from scanner.analysis.pools.derive import certain, derive, is_one_of, listed, present, shown, spelling, truth
 from scanner.analysis.pools.words import without_holes
 from scanner.azure import compute_types as types
 from scanner.model.paths import dig, walk
@@ -78,18 +78,23 @@ def _serves_models(context: Context, resource: Resource) -> Truth:
     if resource.type_key not in _CONTAINERS:
         return is_one_of(role_of(context, resource).value, "inference")
     body = resource.body
-    names = [resource.name, *(spelling(image) or "" for _, _, image, _ in _images(context, resource))]
-    profile = without_holes(spelling(dig(body, "properties.workloadProfileName")) or "")
+    named = (_fits(_MODEL_SERVER, image) for _, _, image, _ in _images(context, resource))
+    profile = _fits(_GPU_PROFILE, dig(body, "properties.workloadProfileName"))
     gpus = (
-        present(gpu) is True
-        for _, gpu, _ in walk(body, "properties.containers[*].properties.resources.requests.gpu")
+        present(gpu) for _, gpu, _ in walk(body, "properties.containers[*].properties.resources.requests.gpu")
     )
     tagged = (
         is_one_of(dig(body, ("tags", key)), "inference") is True
         for key in ("aiscan-role", "workload", "role")
     )
-    named = any(_MODEL_SERVER.search(without_holes(name).lower()) for name in names)
-    return any_of((named, bool(_GPU_PROFILE.search(profile)), *gpus, *tagged))
+    return any_of((_fits(_MODEL_SERVER, resource.name), *named, profile, *gpus, *tagged))
+
+
+def _fits(pattern: re.Pattern[str], name: Value) -> Truth:
+    """A name that is partly known is taken at those parts."""
+    if isinstance(name, Unknown) and (name.options or not without_holes(name.text or "").strip("-/:")):
+        return truth(name, lambda option: _fits(pattern, option))
+    return bool(pattern.search(without_holes(spelling(name) or "")))
 
 
 FACTS = (

@@ -19,6 +19,7 @@ from scanner.analysis.network.ports import port_numbers, service_on, spell_ports
 from scanner.analysis.network.reading import is_word, unless
 from scanner.analysis.pools import POOL_READS, pool_of
 from scanner.analysis.pools.derive import lazy
+from scanner.analysis.pools.membership import possible_members
 from scanner.azure.relations import network as types
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
@@ -42,9 +43,11 @@ def _unseen_members(context: Context, resource: Resource) -> list[Value]:
     """The machines of a Flexible scale set are resources of their own, with their own NICs."""
     if resource.type_key != types.SCALE_SET.lower():
         return []
-    unseen = context.graph.unseen(types.VM, resource)
-    flexible = is_word(dig(resource.body, "properties.orchestrationMode"), "flexible")
-    return [] if unseen is None or flexible is False else [unseen]
+    if is_word(dig(resource.body, "properties.orchestrationMode"), "flexible") is False:
+        return []
+    doubts = (why for _, why in possible_members(context, resource))
+    unseen = all_doubts((context.graph.unseen(types.VM, resource), *doubts))
+    return [] if unseen is None else [unseen]
 
 
 def _member(item: Item, there: Truth) -> Item | Maybe:

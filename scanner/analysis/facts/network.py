@@ -19,7 +19,7 @@ from scanner.azure.regions import region_key
 from scanner.azure.relations.network import NETWORK_WATCHER, VNET
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import Maybe, Truth, Unknown, Value, all_of, any_of, readable
+from scanner.model.values import Cause, Maybe, Truth, Unknown, Value, all_of, any_of, readable
 
 _ENVIRONMENTS = ("production", "non-production")
 _MOST_SHOWN = 8
@@ -168,7 +168,8 @@ def _serves_a_site(context: Context, gateway: Resource) -> Truth:
     connections = context.graph.related(gateway, "gateway_connections")
     laptops = dig(gateway.body, "properties.vpnClientConfiguration.vpnClientAddressPool")
     if not connections.links and laptops is None:
-        return True
+        unread = connections.doubt
+        return unread if unread is not None and unread.cause is Cause.UNREAD else True
     return connections.any(lambda each: is_word(dig(each.body, "properties.connectionType"), "ipsec"))
 
 

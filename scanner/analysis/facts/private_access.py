@@ -13,7 +13,7 @@ from scanner.azure.ids import type_of
 from scanner.azure.relations.services import AI_SERVICE, APIM, WORKSPACE
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import Truth, Value, all_of, any_of
+from scanner.model.values import Truth, Unknown, Value, all_of, any_of
 
 _ENDPOINT_READS = ("private_endpoints", "hub")
 _API_READS = (
@@ -33,7 +33,7 @@ def _is_azure_service(connection: Value) -> Truth:
     if target_type is not None:
         return target_type != "microsoft.network/privatelinkservices"
     # A Private Link service is reached without a group id, and may be named by an alias.
-    return is_set(dig(connection, "properties.groupIds"))
+    return any_of((is_set(dig(connection, "properties.groupIds")), isinstance(target, Unknown) and target))
 
 
 def _to_azure_service(context: Context, endpoint: Resource) -> Truth:

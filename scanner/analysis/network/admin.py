@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from scanner.analysis.context import Context
+from scanner.analysis.context import Context, once_per_graph
 from scanner.analysis.network.addresses import ANY_ADDRESS
 from scanner.analysis.network.bounds import (
     ANY_PORT,
@@ -23,14 +23,20 @@ from scanner.azure.relations.network import (
     ADMIN_RULE,
     EFFECTIVE_ADMIN_RULES,
     GROUP_MEMBERSHIPS,
+    NETWORK_MANAGER,
     STATIC_MEMBER,
 )
+from scanner.graph.references import enclosing
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Maybe, Truth, Unknown, Value, all_of, any_of, readable
 
 ADMIN_TYPES = (ADMIN_COLLECTION, ADMIN_RULE, STATIC_MEMBER, GROUP_MEMBERSHIPS, EFFECTIVE_ADMIN_RULES)
+_MANAGER_KEYS = (NETWORK_MANAGER.lower(),)
 _PRIORITIES = (1, 4096)
+_ALWAYS = {"alwaysallow": ALLOW, "allow": DENY, "deny": DENY}
+_NOT_DENIED = _ALWAYS | {"allow": ALLOW}
+_CONFIGURATIONS = "properties.effectiveSecurityAdminConfigurations[*].id"
 _NO_RULE_MATCHES = default_rule(65000, ANY_ADDRESS)
 
 
@@ -43,12 +49,17 @@ class AdminRules(NamedTuple):
 
 
 def admin_rules(context: Context, network: Resource | Unknown | None) -> AdminRules | None:
-    if network is None or not context.graph.of_type(ADMIN_RULE):
+    if network is None or not _in_use(context):
         return None
     known: dict[Resource | Unknown, AdminRules | None] = context.memo[admin_rules]
     if network not in known:
         known[network] = _admin_rules(context, network)
     return known[network]
+
+
+@once_per_graph
+def _in_use(context: Context) -> bool:
+    return any(context.graph.of_type(name) for name in (NETWORK_MANAGER, *ADMIN_TYPES))
 
 
 def _admin_rules(context: Context, network: Resource | Unknown) -> AdminRules | None:
@@ -67,14 +78,32 @@ def _admin_rules(context: Context, network: Resource | Unknown) -> AdminRules | 
         direction, access, priority = (dig(properties, name) for name in ("direction", "access", "priority"))
         written = (direction, access, priority, _fields(properties), None if applies is True else applies)
         declared.append(rule)
-        always.append(build_rule(*written, {"alwaysallow": ALLOW, "allow": DENY, "deny": DENY}, _PRIORITIES))
-        not_denied.append(
-            build_rule(*written, {"alwaysallow": ALLOW, "allow": ALLOW, "deny": DENY}, _PRIORITIES)
-        )
-    if not declared:
+        always.append(build_rule(*written, _ALWAYS, _PRIORITIES))
+        not_denied.append(build_rule(*written, _NOT_DENIED, _PRIORITIES))
+    if (unread := _unread_rules(context, network)) is not None:
+        written = (unread, unread, unread, _fields(unread), unread)
+        always.append(build_rule(*written, _ALWAYS, _PRIORITIES))
+        not_denied.append(build_rule(*written, _NOT_DENIED, _PRIORITIES))
+    if not always:
         return None
     lists = (tuple(always), (*not_denied, _NO_RULE_MATCHES))
     return AdminRules(*(Filter(shared_rule_set(context, rules), declared) for rules in lists))
+
+
+def _unread_rules(context: Context, network: Resource | Unknown) -> Unknown | None:
+    """Rules that were asked for in vain, of a manager that is known to exist and may govern the network."""
+    graph, managers = context.graph, None
+    if graph.deployed and isinstance(network, Resource):
+        record = _record(context, network, EFFECTIVE_ADMIN_RULES)
+        named = [found for _, found, _ in walk(record and record.body, _CONFIGURATIONS)]
+        is_whole = record is not None or graph.unseen(EFFECTIVE_ADMIN_RULES, network) is None
+        if is_whole and all(isinstance(each, str) for each in named):
+            managers = [enclosing(each, _MANAGER_KEYS) for each in named]
+    if managers is None:
+        seen = (*graph.of_type(NETWORK_MANAGER), *graph.of_type(ADMIN_COLLECTION))
+        managers = [enclosing(each.id, _MANAGER_KEYS) for each in seen]
+    doubts = (graph.estate.coverage.doubt(ADMIN_RULE.lower(), key.lower()) for key in filter(None, managers))
+    return next((doubt for doubt in doubts if doubt is not None and doubt.cause is Cause.UNREAD), None)
 
 
 def _fields(properties: Value) -> tuple[Bounds, ...]:
@@ -120,7 +149,7 @@ def _is_committed(context: Context, configuration_id: str, network: Resource) ->
         return False if unseen is None else unseen
     return any_of(
         found.bare() if isinstance(found, Unknown) else f"{found}/".lower().startswith(f"{configuration_id}/")
-        for _, found, _ in walk(record.body, "properties.effectiveSecurityAdminConfigurations[*].id")
+        for _, found, _ in walk(record.body, _CONFIGURATIONS)
     )
 
 

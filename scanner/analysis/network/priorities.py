@@ -9,6 +9,7 @@ from typing import NamedTuple
 from scanner.analysis.network.bounds import all_doubts
 from scanner.analysis.network.nsg import Filter
 from scanner.analysis.network.rules import INBOUND, OUTBOUND, Rule
+from scanner.azure import ids
 from scanner.graph.inline import CONDITION_SEPARATOR
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
@@ -53,7 +54,10 @@ def _clashes(group: Filter, direction: str) -> Iterator[Clash]:
             if len(pairs) == _MOST_PAIRS or any(_can_coexist(*group.resources(pair)) for pair in pairs):
                 yield Clash(direction, same, _doubt(group, same))
     for place in places:
-        if rules[place].earliest < rules[place].latest:
+        # One rule stands for all those of a loop whose length is unknown, and they may clash with each other.
+        if rules[place].absent is not None and ids.varies_in_a_loop(group.declared[place].name):
+            yield Clash(direction, (place,), _doubt(group, (place,)))
+        elif rules[place].earliest < rules[place].latest:
             others = (other for other in places if other != place and _may_meet(rules[place], rules[other]))
             rival = next((other for other in others if _can_coexist(*group.resources((place, other)))), None)
             if rival is not None:

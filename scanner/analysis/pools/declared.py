@@ -45,6 +45,7 @@ _NO_LIMIT = Unknown("nothing limits its nodes", Cause.UNMODELLED)
 
 
 class DeclaredPool(Pool):
+    KIND = "declared"
     PATHS: ClassVar[Mapping[str, str]] = {
         **{
             name: f"properties.{name}"

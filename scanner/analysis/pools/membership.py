@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from scanner.analysis.context import Context, once_per_graph, once_per_resource
 from scanner.azure import ids
 from scanner.azure.compute_types import AKS_CLUSTER, BATCH_POOL, SCALE_SET, VM
+from scanner.graph.links import Related
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, PartialObject, Unknown, Value
 
+_SCALE_SET = "properties.virtualMachineScaleSet"
 # The tags that each service puts on the machines it makes.
 _ORCHESTRATOR_TAGS = {
     "aks-managed-poolname": "aks",
@@ -68,6 +70,18 @@ def members_of(context: Context, pool: Resource) -> Sequence[Resource]:
     return _members(context).get(pool, ())
 
 
+def possible_members(context: Context, scale_set: Resource) -> list[tuple[Resource, Unknown]]:
+    """The VMs that may or may not belong to it, each with the reason."""
+    truths = ((vm, sets.any(lambda each: each is scale_set)) for vm, sets in _unplaced(context))
+    return [(vm, belongs) for vm, belongs in truths if isinstance(belongs, Unknown)]
+
+
+@once_per_graph
+def _unplaced(context: Context) -> list[tuple[Resource, Related]]:
+    attached = (vm for vm in context.graph.of_type(VM) if dig(vm.body, _SCALE_SET) is not None)
+    return [(vm, context.graph.related(vm, "scale_set")) for vm in attached if owner_of(context, vm) is None]
+
+
 @once_per_graph
 def _members(context: Context) -> dict[Resource, list[Resource]]:
     found: dict[Resource, list[Resource]] = {}
@@ -82,7 +96,7 @@ def _owners(context: Context) -> dict[Resource, Resource]:
     owners: dict[Resource, Resource] = {}
     for machine in (*graph.of_type(SCALE_SET), *graph.of_type(VM)):
         owner = _service_pool(context, machine) if graph.deployed else None
-        if owner is None and dig(machine.body, "properties.virtualMachineScaleSet") is not None:
+        if owner is None and dig(machine.body, _SCALE_SET) is not None:
             for link in graph.related(machine, "scale_set").links:
                 if link.doubt is None and not link.resource.reference_only:
                     owner = owners.get(link.resource, link.resource)

@@ -19,11 +19,10 @@ from scanner.azure.compute_types import SCALE_SET, VM
 from scanner.graph.graph import doubt_given
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import HOLE_CLOSE, HOLE_OPEN, Truth, Unknown, Value, all_of, any_of, merge_doubts
+from scanner.model.values import Truth, Unknown, Value, all_of, any_of, merge_doubts
 
 _COUNTER = re.compile(r"\d+|(?<=[-_])[a-z]$")
 _PART_IN_JOB = re.compile(r"head|master|leader|launcher|worker|node|[-_]")
-_LOOP_HOLE = re.compile(rf"{HOLE_OPEN}[^{HOLE_CLOSE}]*(index|key|value)\(")
 _SETS = ("virtualMachineScaleSet", "availabilitySet", "proximityPlacementGroup")
 
 
@@ -106,7 +105,7 @@ def _same_size(first: Value, second: Value) -> Truth:
 
 def _more_copies(resource: Resource) -> Unknown | None:
     """One resource stands for all the copies of a loop whose length is unknown."""
-    if resource.maybe is not None and _LOOP_HOLE.search(resource.key):
+    if resource.maybe is not None and ids.varies_in_a_loop(resource.key):
         return resource.maybe.bare()
     return None
 
@@ -146,17 +145,17 @@ def _index(context: Context) -> _Index:
         for back_end, doubt in back_end_pools(pool) if serves else ():
             index.balanced.add(resource)
             index.unknown_back_end = doubt_among((index.unknown_back_end, back_end, doubt))
-        index.keys[resource] = tuple(dict.fromkeys(_keys(pool, serves)))
+        index.keys[resource] = tuple(dict.fromkeys(_keys(pool, role, serves)))
         for key in index.keys[resource]:
             index.pools.setdefault(key, []).append(pool)
     return index
 
 
-def _keys(pool: Pool, serves: bool) -> Iterator[Hashable]:
+def _keys(pool: Pool, role: Value, serves: bool) -> Iterator[Hashable]:
     resource = pool.resource
     if pool.kind == "vm":
         yield "name", group_of(resource), _COUNTER.sub("", resource.name.lower())
-        if not serves:
+        if role != "inference" and role is not NO_ROLE:
             # train-head and train-worker-1 are parts of one job.
             yield "job", group_of(resource), _PART_IN_JOB.sub("", _COUNTER.sub("", resource.name.lower()))
         for name in _SETS:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -62,6 +62,12 @@ class Role(NamedTuple):
     evidence: str
     resource: Resource | None = None
     path: KeyPath | str = ()
+    faint: bool = False
+    """It could have one if an unknown value, such as its size, turned out a certain way."""
+
+    @property
+    def marks_ai(self) -> bool:
+        return self.value != "other" and not self.faint
 
 
 _ORDINARY = Role("other", "nothing marks it as AI compute")
@@ -79,7 +85,7 @@ def role_of(context: Context, resource: Resource) -> Role:
         if matches(pattern, *names_of(pool)):
             return Role(role, f"the config file says so for '{pattern}'")
     shown_role = _from_signs(pool)
-    return _from_tags(pool, shown_role.value != "other") or _despite_unread_tags(pool, shown_role)
+    return _from_tags(pool, shown_role.marks_ai) or _despite_unread_tags(pool, shown_role)
 
 
 def _despite_unread_tags(pool: Pool, shown_role: Role) -> Role:
@@ -90,7 +96,7 @@ def _despite_unread_tags(pool: Pool, shown_role: Role) -> Role:
     if doubt is None:
         return shown_role
     hinted = pool.gpu is not False or any(map(_is_telling, words_in(pool.resource.name)))
-    if hinted and (shown_role is _ORDINARY or shown_role.value is NO_ROLE):
+    if hinted and (not shown_role.marks_ai or shown_role.value is NO_ROLE):
         return Role(both_unknown(NO_ROLE, doubt), "its tags are not known", *pool.where("tags"))
     return shown_role
 
@@ -133,29 +139,34 @@ def _from_signs(pool: Pool) -> Role:
         return found
     words = words_in(pool.resource.name)
     labels = _labels(pool)
-    ai = pool.gpu is True or not _AI_WORDS.isdisjoint(words)
-    if not ai and not labels and not any(map(_is_telling, words)):
-        return _ORDINARY
-    steps: tuple[Callable[[], Role | None], ...] = (
-        lambda: _from_ports(pool, own_port_signs(pool)) if ai else None,
-        lambda: _from_labels(pool, labels, ai),
-        lambda: _from_name(pool, words, ai),
-        lambda: _from_ports(pool, subnet_port_signs(pool)) if pool.gpu is True else None,
-        lambda: _from_parent(pool) if pool.gpu is True else None,
-    )
-    for step in steps:
-        found = step()
-        if found is not None:
-            return found
     if pool.gpu is True:
-        return Role(NO_ROLE, "no tag, kind, port, label or name shows it")
-    if isinstance(pool.gpu, Unknown) and (ai or _role_in(words, True) or _from_labels(pool, labels, True)):
+        return _on_gpu(pool, words, labels) or Role(NO_ROLE, "no tag, kind, port, label or name shows it")
+    ai = not _AI_WORDS.isdisjoint(words)
+    if ai or labels or any(map(_is_telling, words)):
+        found = _from_ports(pool, own_port_signs(pool)) if ai else None
+        found = found or _from_labels(pool, labels, ai) or _from_name(pool, words, ai)
+    if found is not None or pool.gpu is False:
+        return found or _ORDINARY
+    if ai or _role_in(words, True) or _from_labels(pool, labels, True):
         return Role(pool.gpu, "its size is not known")
-    return _ORDINARY
+    return Role(pool.gpu, "its size is not known", faint=True) if _on_gpu(pool, words, labels) else _ORDINARY
+
+
+def _on_gpu(pool: Pool, words: tuple[str, ...], labels: list[tuple[str, str]]) -> Role | None:
+    """The role that its signs show if it has a GPU."""
+    if pool.orchestrator == "cyclecloud":
+        return Role("training", "it is a GPU node array of a CycleCloud cluster", pool.resource, "tags")
+    return (
+        _from_ports(pool, own_port_signs(pool))
+        or _from_labels(pool, labels, True)
+        or _from_name(pool, words, True, development=pool.kind == "vm")
+        or _from_ports(pool, subnet_port_signs(pool))
+        or _from_parent(pool)
+    )
 
 
 def _from_kind(pool: Pool) -> Role | None:
-    resource, kind = pool.resource, pool.kind
+    kind = pool.kind
     if isinstance(pool, DeclaredPool):
         role, evidence = pool.stated("role"), pool.stated("role_evidence")
         return (
@@ -173,8 +184,6 @@ def _from_kind(pool: Pool) -> Role | None:
         return _from_inter_node_communication(pool)
     if kind == "vm" and image_kind(pool) == "data-science":
         return Role("development", "it is a Data Science VM", *pool.where("image"))
-    if pool.orchestrator == "cyclecloud" and pool.gpu is True:
-        return Role("training", "it is a GPU node array of a CycleCloud cluster", resource, "tags")
     return None
 
 
@@ -197,14 +206,16 @@ def _from_batch_deployments(pool: Pool) -> Role | None:
 
 def _from_inter_node_communication(pool: Pool) -> Role | None:
     path, words = "properties.interNodeCommunication", words_in(pool.resource.name)
-    if (
-        is_one_of(dig(pool.resource.body, path), "enabled") is not True
-        or _role_in(words, True) == "inference"
-    ):
+    enabled = is_one_of(dig(pool.resource.body, path), "enabled")
+    if enabled is False or _role_in(words, True) == "inference":
         return None
     # Terraform turns it on by default, so there it counts only on hardware that training would use.
     chosen = pool.graph.estate.kind not in (SourceKind.TERRAFORM, SourceKind.PLAN)
     suits = any_of((chosen, pool.gpu, pool.of_size("infiniband"), not _AI_WORDS.isdisjoint(words)))
+    if isinstance(enabled, Unknown) and suits is not False:
+        if _role_in(words, pool.gpu is True) == "training":  # its name says the same
+            return None
+        return Role(enabled, "it may have inter-node communication", pool.resource, path, faint=True)
     if isinstance(suits, Unknown):
         return Role(suits, "its size is not known")
     return (
@@ -238,8 +249,8 @@ def _from_labels(pool: Pool, labels: list[tuple[str, str]], ai: bool) -> Role | 
     return None
 
 
-def _from_name(pool: Pool, words: tuple[str, ...], ai: bool) -> Role | None:
-    role = _role_in(words, ai, development=pool.kind == "vm" and pool.gpu is True)
+def _from_name(pool: Pool, words: tuple[str, ...], ai: bool, development: bool = False) -> Role | None:
+    role = _role_in(words, ai, development)
     return None if role is None else Role(role, f"its name is {readable(pool.resource.name)}", pool.resource)
 
 

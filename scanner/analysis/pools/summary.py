@@ -32,7 +32,7 @@ def is_ai(context: Context, resource: Resource) -> bool:
         return True
     pool = pool_of(context, resource)
     if pool is not None:
-        return pool.gpu is True or role_of(context, resource).value != "other"
+        return pool.gpu is True or role_of(context, resource).marks_ai
     if resource.type_key == AKS_CLUSTER.lower():
         return any(is_ai(context, link.resource) for link in context.graph.follow(resource, NODE_POOLS).links)
     return False

@@ -9,23 +9,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from scanner.analysis.context import Context, once_per_graph, once_per_resource
+from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.fact import Clue, Item
-from scanner.analysis.pools import Pool, owner_of, pool_of
+from scanner.analysis.pools import Pool, pool_of
 from scanner.analysis.pools.derive import choose, derive, members
 from scanner.analysis.pools.machines import ScaleSet
+from scanner.analysis.pools.membership import possible_members
 from scanner.analysis.services import defender
 from scanner.analysis.services.answers import is_on, is_set, is_word, member_if, more_if, present, sure
 from scanner.analysis.services.scopes import alerts
 from scanner.azure.compute_types import VM
 from scanner.graph.graph import doubt_given
-from scanner.graph.links import Related
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Unknown, Value, all_of, any_of, negate, readable
 
 _FROM_DISK = Unknown("the VM has no OS profile, as when it is made from an existing disk", Cause.UNMODELLED)
-_SCALE_SET = "properties.virtualMachineScaleSet"
 _BATCH_MACHINE = "properties.deploymentConfiguration.virtualMachineConfiguration"
 
 
@@ -41,23 +40,13 @@ Reading = tuple[dict[str, Value], str]
 """Some fields, and the property that a finding should point at."""
 
 
-@once_per_graph
-def _unplaced(context: Context) -> list[tuple[Resource, Related]]:
-    """The VMs that may belong to a scale set."""
-    attached = (vm for vm in context.graph.of_type(VM) if dig(vm.body, _SCALE_SET) is not None)
-    return [(vm, context.graph.related(vm, "scale_set")) for vm in attached if owner_of(context, vm) is None]
-
-
 def scale_set_members(context: Context, pool: ScaleSet) -> list[tuple[Resource | None, Unknown | None]]:
     """Each VM and why it may not belong. None stands for those that could not be read."""
     found: list[tuple[Resource | None, Unknown | None]]
     found = [(member, doubt_given(member, pool.resource)) for member in pool.members]
     if pool.flexible is False:
         return found
-    for machine, sets in _unplaced(context):
-        belongs = sets.any(lambda each: each is pool.resource)
-        if isinstance(belongs, Unknown):
-            found.append((machine, belongs))
+    found += possible_members(context, pool.resource)
     unseen = context.graph.unseen(VM, pool.resource)
     return found if unseen is None else [*found, (None, unseen)]
 
@@ -76,9 +65,10 @@ def _machines(context: Context, resource: Resource) -> list[tuple[Machine | None
         found.append(
             (None if view is None else Machine(view, "properties", (view.resource, resource)), doubt)
         )
-    has_profile = dig(resource.body, "properties.virtualMachineProfile") is not None
-    if (has_profile or pool.flexible is False) and not (pool.members and graph.deployed):
-        found.append((Machine(pool, "properties.virtualMachineProfile", (resource,)), None))
+    profile = dig(resource.body, "properties.virtualMachineProfile")
+    if (profile is not None or pool.flexible is False) and not (pool.members and graph.deployed):
+        doubt = profile.bare() if isinstance(profile, Unknown) and pool.flexible is not False else None
+        found.append((Machine(pool, "properties.virtualMachineProfile", (resource,)), doubt))
     return found
 
 

@@ -57,7 +57,7 @@ def facts_page() -> Iterator[str]:
     yield "# Facts and relations\n\nWhat a [policy](writing-policies.md) can read besides properties."
     yield "`aiscan policies show` prints the same.\n\n## Facts\n\n| Fact | Meaning |\n|---|---|"
     for name, fact in sorted(facts_by_name().items()):
-        parts = [fact.doc, *(f"With `{key}`: {doc}" for key, doc in fact.arguments.items())]
+        parts = [fact.doc, *(f"With `{key}`: {each.doc}" for key, each in fact.arguments.items())]
         parts += (f"`.{key}`: {doc}" for key, doc in fact.fields.items())
         yield f"| `facts.{name}` | {'<br>'.join(map(_cell, parts))} |"
     yield "\n## Relations\n\n| Relation | Meaning | From | To |\n|---|---|---|---|"

@@ -48,6 +48,13 @@ class Item(dict[str, Value]):
         """Findings that share a cause (the key of an NSG rule) are shown to people together."""
 
 
+class Argument(NamedTuple):
+    doc: str
+    kind: str
+    """Follows "must be" when a policy passes something that does not fit."""
+    fits: Callable[[Value], bool]
+
+
 @dataclass(frozen=True, slots=True)
 class Fact:
     name: str
@@ -59,8 +66,8 @@ class Fact:
     """Called like `compute`, only for results that are reported."""
     reads: tuple[str, ...] = ()
     """The relations and ARM types that it looks at, so that a live scan collects them."""
-    arguments: Mapping[str, str] = field(default_factory=dict)
-    """What a policy must pass in `with`, each with a description."""
+    arguments: Mapping[str, Argument] = field(default_factory=dict)
+    """What a policy must pass in `with`."""
     fields: Mapping[str, str] = field(default_factory=dict)
     """The fields of its value, or of each member of its list, each with a description."""
     has_member: Callable[..., Truth] | None = None

@@ -67,10 +67,12 @@ def dig(value: Value, path: KeyPath | str) -> Value:
     return value
 
 
-def _inside_unknown(value: Unknown, step: str | int) -> Unknown:
+def _inside_unknown(value: Unknown, step: str | int) -> Unknown | None:
     if not value.options:
         return value.bare()
     options = tuple(dig(option, (step,)) for option in value.options)
+    if all(option is None for option in options):
+        return None
     return Unknown(value.reason, value.cause, value.needs, options=options)
 
 

@@ -188,10 +188,13 @@ class Compiler:
         if key != "message":
             given.allow(fact.arguments, f"argument of '{fact.name}':")
         arguments = {}
-        for name in fact.arguments:
+        for name, argument in fact.arguments.items():
             operand = self._operand(given, name, Scope(())) if name in given else None
             if not isinstance(operand, Constant):
                 raise section.error(f"fact '{fact.name}' needs 'with: {{{name}: VALUE or PARAMETER}}'", key)
+            if not argument.fits(operand.constant):
+                source = f", which {operand.label} is not" if operand.label else ""
+                raise given.error(f"'{name}' must be {argument.kind}{source}", name)
             arguments[name] = operand.constant
         self.reads.facts.add(fact.name)
         return FactField(fact, rest, arguments)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
@@ -11,6 +10,7 @@ from os.path import abspath, lexists
 from pathlib import Path
 
 from scanner.analysis.context import ENVIRONMENTS, ROLES, Settings
+from scanner.analysis.network.ports import PORTS
 from scanner.files import limits
 from scanner.files.workspace import Workspace, git_root
 from scanner.files.yaml_reader import YamlMap, load_document
@@ -30,7 +30,6 @@ CONFIG_KEYS = (
 SCOPES = ("all", "ai")
 NEVER = "never"
 DEFAULT_OWNER_TAGS = ("owner", "team")
-_LAST_PORT = 65535
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,18 +149,11 @@ def _parameter_values(given: Section, policy: PolicyFile) -> dict[str, Value]:
         if default is not None and _kind(values[name]) != _kind(default):
             raise given.error(f"'{name}' must be {_kind(default)}", name)
         wanted = {_kind(item) for item in default} if isinstance(default, list) else set()
-        if name == "ports" and wanted and not all(map(_is_port_range, values[name])):
-            raise given.error(
-                "'ports' must be a list of numbers up to 65535, or ranges such as 8000-8010", name
-            )
+        if name == "ports" and wanted and not PORTS.fits(values[name]):
+            raise given.error(f"'ports' must be {PORTS.kind}", name)
         if name != "ports" and wanted == {"a number"} and any(_kind(i) != "a number" for i in values[name]):
             raise given.error(f"'{name}' must be a list of numbers", name)
     return values
-
-
-def _is_port_range(value: Value) -> bool:
-    match = re.fullmatch(r"([0-9]{1,5})(?:-([0-9]{1,5}))?", str(value))
-    return match is not None and int(match[1]) <= int(match[2] or match[1]) <= _LAST_PORT
 
 
 def _kind(value: Value) -> str:

@@ -41,7 +41,7 @@ def vocabulary_text(width: int, only: Reads | None = None) -> str:
     for name, fact in sorted(facts_by_name().items()):
         if only is None or name in only.facts:
             facts.append(paragraph(f"facts.{name}: {fact.doc}", 2))
-            facts += (paragraph(f"with {argument}: {doc}", 6) for argument, doc in fact.arguments.items())
+            facts += (paragraph(f"with {key}: {each.doc}", 6) for key, each in fact.arguments.items())
             facts += (paragraph(f".{field}: {doc}", 6) for field, doc in fact.fields.items())
     for entry in relation_entries():
         if only is None or entry.name in only.relations:

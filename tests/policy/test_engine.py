@@ -149,6 +149,15 @@ def test_yaml_words_and_dates_stay_text():
         ("require: [{field: kind, equals: 1, less: 2}]", "it has equals and less"),
         ("require: [{field: 'zones[*]', equals: 1}]", "use 'each'"),
         ("require: [{field: kind, equals: 1, message: '{kind'}]", "unbalanced braces"),
+        (
+            "require: [{each: facts.exposure.ports, with: {ports: ssh}, none: []}]",
+            ":5: 'ports' must be a list",
+        ),
+        (
+            "require: [{each: facts.missing_tags, with: {names: owner}, none: []}]",
+            "must be a list of tag names",
+        ),
+        ("require: [{each: facts.fabric.overlapping_ranges, with: {cidr: 1}, none: []}]", "an address range"),
         ("require: []", "'require' needs at least one condition"),
         ("title: Again", "sample.yaml:5: duplicate key 'title' (first on line 2)"),
         ("version: 2", "format version 2 is not known"),

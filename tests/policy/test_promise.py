@@ -1,5 +1,7 @@
 """In every test case of every policy, each value is made unknown and each type is denied, one at a time."""
 
+import random
+
 import pytest
 
 from scanner.azure.inline import INLINE_PARENT
@@ -7,7 +9,7 @@ from scanner.collectors.live.table import SOURCES
 from scanner.model.result import Status
 from scanner.policy.library import load_library
 from scanner.policy.testing import cases_of
-from tests.support.mutations import flips, places, statuses_of, unread, without
+from tests.support.mutations import conditional, flips, half_known, places, statuses_of, unread, without
 
 LIBRARY = load_library()
 
@@ -19,9 +21,12 @@ def is_a_sign(resource, path):
 
 def losses(estate):
     """Each changed estate, what it lost, and whether that may move a resource in or out of scope."""
+    chance = random.Random(9)
     for index, path in places(estate):
         resource = estate.resources[index]
-        yield without(estate, (index, path)), (resource.name, path), is_a_sign(resource, path)
+        about = (resource.name, path), is_a_sign(resource, path)
+        yield without(estate, (index, path)), *about
+        yield without(estate, (index, path), blur=chance.choice((conditional, half_known))), *about
     listed = {resource.type_key for resource in estate.resources} & SOURCES.keys() - INLINE_PARENT.keys()
     for type_key in sorted(listed) if estate.kind.deployed else ():
         yield unread(estate, type_key), type_key, False

@@ -2,13 +2,14 @@
 
 import re
 from copy import copy, deepcopy
+from dataclasses import replace
 from datetime import date
 
 from scanner.analysis.context import Context
 from scanner.graph.graph import Graph
 from scanner.model.estate import EVERYWHERE
 from scanner.model.result import Status
-from scanner.model.values import Cause, Unknown
+from scanner.model.values import Cause, PartialObject, Unknown
 from scanner.options import ScanOptions
 from scanner.policy.engine import evaluate
 from scanner.scan import Scan
@@ -45,20 +46,29 @@ def _paths(value, path):
             yield from _paths(member, (*path, key))
 
 
-def without(estate, *lost):
+def conditional(value):
+    """As in `flag ? value : null`."""
+    return replace(LOST, options=(value, None))
+
+
+def half_known(value):
+    return PartialObject({}, LOST) if isinstance(value, dict) else replace(LOST, options=(LOST, value))
+
+
+def without(estate, *lost, blur=lambda value: LOST):
     """A copy of the estate in which the values at these places are unknown."""
     changed = copy(estate)
     changed.resources = [copy(resource) for resource in estate.resources]
     for index, path in lost:
-        changed.resources[index].body = _replaced(changed.resources[index].body, path)
+        changed.resources[index].body = _replaced(changed.resources[index].body, path, blur)
     return changed
 
 
-def _replaced(value, path):
+def _replaced(value, path, blur):
     if not path or value is LOST:
-        return LOST
+        return blur(value)
     value = copy(value)
-    value[path[0]] = _replaced(value[path[0]], path[1:])
+    value[path[0]] = _replaced(value[path[0]], path[1:], blur)
     return value
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from scanner.analysis.context import Context, once_per_graph
-from scanner.analysis.fact import Clue, Fact, Item
+from scanner.analysis.fact import Argument, Clue, Fact, Item
 from scanner.analysis.pools import POOL_READS, pool_of
 from scanner.analysis.pools.declare import pool_fact
 from scanner.analysis.pools.derive import above, certain, derive, doubt_among, listed, present, shown, truth
@@ -198,7 +198,13 @@ FACTS = (
         _missing_tags,
         _explain_tags,
         POOL_READS,
-        arguments={"names": "Tag names. Case, punctuation and the spelling of centre do not matter."},
+        arguments={
+            "names": Argument(
+                "Tag names. Case, punctuation and the spelling of centre do not matter.",
+                "a list of tag names",
+                lambda names: isinstance(names, list) and all(isinstance(name, str) for name in names),
+            )
+        },
         fields={"name": "The tag's name."},
     ),
 )

@@ -15,7 +15,7 @@ from scanner.analysis.network.entrances import own_public_address
 from scanner.analysis.network.exposure import Exposure, Path, exposures
 from scanner.analysis.network.hops import admitting_rules, path_clues
 from scanner.analysis.network.interfaces import configurations_of
-from scanner.analysis.network.ports import port_numbers, service_on, spell_ports
+from scanner.analysis.network.ports import PORTS, port_numbers, service_on, spell_ports
 from scanner.analysis.network.reading import is_word, unless
 from scanner.analysis.pools import POOL_READS, pool_of
 from scanner.analysis.pools.derive import lazy
@@ -205,7 +205,7 @@ FACTS = (
             *(types.FIREWALL, types.FIREWALL_POLICY, types.RULE_COLLECTION_GROUP, types.IP_GROUP),
             *ADMIN_TYPES,
         ),
-        arguments={"ports": 'Port numbers, or ranges such as "8000-8010"'},
+        arguments={"ports": PORTS},
         fields={
             "port": "The port number on the machine",
             "service": "What usually listens on it",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ipaddress import ip_network
 
 from scanner.analysis.context import Context
-from scanner.analysis.fact import Clue, Fact, Item
+from scanner.analysis.fact import Argument, Clue, Fact, Item
 from scanner.analysis.pools import POOL_READS, pool_of
 from scanner.analysis.pools.declare import at, pool_fact
 from scanner.analysis.pools.derive import certain, doubt_among, is_one_of, is_true, listed, spelling, truth
@@ -109,6 +109,14 @@ def _ranges(pool: Pool, cidr: str) -> Iterator[tuple[Value, Truth]]:
         yield pool.subnets.doubt.bare(), pool.subnets.doubt
 
 
+def _is_range(cidr: Value) -> bool:
+    try:
+        ip_network(cidr, strict=False)
+    except (TypeError, ValueError):
+        return False
+    return isinstance(cidr, str)
+
+
 def _overlapping(context: Context, resource: Resource, cidr: str) -> Value:
     pool = pool_of(context, resource)
     return None if pool is None else listed(_ranges(pool, cidr))
@@ -132,7 +140,7 @@ FACTS = (
         "The address ranges of its virtual networks that overlap a given range.",
         _overlapping,
         reads=POOL_READS,
-        arguments={"cidr": "The range, such as 172.16.0.0/16."},
+        arguments={"cidr": Argument("The range, such as 172.16.0.0/16.", "an address range", _is_range)},
         fields={"vnet": "The network's name.", "prefix": "Its range."},
     ),
 )

@@ -12,7 +12,7 @@ from scanner.analysis.network import addresses, nsg
 from scanner.analysis.network.admission import Opening, openings
 from scanner.analysis.network.bounds import Bounds, all_doubts, together
 from scanner.analysis.network.layout import local_addresses
-from scanner.analysis.network.ports import port_numbers, service_on, spell_ports
+from scanner.analysis.network.ports import PORTS, port_numbers, service_on, spell_ports
 from scanner.analysis.network.priorities import clashes
 from scanner.analysis.network.rules import DESTINATION, SOURCE, Rule
 from scanner.analysis.network.shadowing import DeadRule, dead_rules
@@ -215,7 +215,7 @@ FACTS = (
         "Those of the given TCP ports that an NSG, or a rule, admits from a /8 or more of the Internet.",
         public_ports,
         reads=("security_rules",),
-        arguments={"ports": 'Port numbers, or ranges such as "8000-8010"'},
+        arguments={"ports": PORTS},
         fields={
             "port": "The port number",
             "service": "What usually listens on it",

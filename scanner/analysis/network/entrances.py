@@ -28,7 +28,7 @@ from scanner.analysis.network.spans import covers, intersect
 from scanner.azure.relations.network import FIREWALL, LOAD_BALANCER, PUBLIC_IP, SCALE_SET
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import Cause, Truth, Unknown, Value, all_of
+from scanner.model.values import Cause, PartialObject, Truth, Unknown, Value, all_of
 
 _EVERY_PORT = exactly(ANY_PORT)
 _EVERYONE = exactly(addresses.ANY_ADDRESS)
@@ -95,8 +95,12 @@ def own_public_address(configuration: IpConfiguration) -> tuple[str, Truth]:
     holder_makes_it = configuration.interface.path != ("properties",)
     if holder_makes_it:
         template = dig(configuration.properties, "publicIPAddressConfiguration")
-        return "publicIPAddressConfiguration", whichever(template, bool)
+        return "publicIPAddressConfiguration", whichever(template, _is_filled)
     return "publicIPAddress", is_set(dig(configuration.properties, "publicIPAddress.id"))
+
+
+def _is_filled(template: Value) -> bool:
+    return isinstance(template, PartialObject) or bool(template)
 
 
 def _public_address(context: Context, configuration: IpConfiguration) -> Iterator[Entrance]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 
+from scanner.analysis.fact import Argument
 from scanner.analysis.network.bounds import read_ports
 from scanner.analysis.network.spans import ranges
 from scanner.model.values import Value
@@ -52,10 +53,19 @@ def port_numbers(ports: Value) -> tuple[int, ...]:
 
 @lru_cache(maxsize=64)
 def _numbers(ports: tuple[Value, ...]) -> tuple[int, ...]:
-    bounds = read_ports(ports)
-    if bounds.doubt is not None:
-        raise ValueError(f"in the list of ports, {bounds.doubt.reason}")
-    return tuple(port for start, stop in ranges(bounds.certain) for port in range(start, stop))
+    return tuple(port for start, stop in ranges(read_ports(ports).certain) for port in range(start, stop))
+
+
+def _are_ports(ports: Value) -> bool:
+    listed = ports if isinstance(ports, list) else [ports]
+    return all(type(each) in (int, str) for each in listed) and read_ports(listed).doubt is None
+
+
+PORTS = Argument(
+    'Port numbers, or ranges such as "8000-8010"',
+    "a list of numbers up to 65535, or ranges such as 8000-8010",
+    _are_ports,
+)
 
 
 def service_on(port: int) -> str | None:

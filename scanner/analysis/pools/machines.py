@@ -68,9 +68,7 @@ class Machine(Pool):
         for system in ("linux", "windows"):
             if isinstance(dig(profile, (f"{system}Configuration",)), dict):
                 return system
-        return (
-            derive(self.image, _os_of_image) if stated is None else derive(stated, lambda os: str(os).lower())
-        )
+        return derive(stated, lambda os: derive(self.image, _os_of_image) if os is None else str(os).lower())
 
     @lazy
     def nics(self) -> Sequence[Part]:

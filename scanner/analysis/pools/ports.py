@@ -40,8 +40,11 @@ def back_end_pools(pool: Pool) -> Iterator[tuple[Value, Unknown | None]]:
     for nic in pool.nics:
         for name in _BACK_END_LISTS:
             for _, found, doubt in walk(nic.properties, f"ipConfigurations[*].properties.{name}[*].id"):
-                value = found.text if isinstance(found, Unknown) and found.text else found
-                yield value, nic.there if isinstance(nic.there, Unknown) else doubt
+                is_spelt = isinstance(found, Unknown) and (found.text or "").startswith("/")
+                yield (
+                    found.text if is_spelt else found,
+                    nic.there if isinstance(nic.there, Unknown) else doubt,
+                )
 
 
 def own_port_signs(pool: Pool) -> Iterator[PortSign]:

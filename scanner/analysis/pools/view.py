@@ -13,7 +13,7 @@ from scanner.azure.sizes import size_named
 from scanner.graph.links import Related
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import Cause, KeyPath, Truth, Unknown, Value, any_of
+from scanner.model.values import Cause, KeyPath, PartialObject, Truth, Unknown, Value, any_of
 
 KIND_LABELS = {
     "vm": "VM",
@@ -197,7 +197,8 @@ class Pool:
     def start_scripts(self) -> Sequence[Part]:
         """Custom data, start tasks, applications and run commands, but not script extensions."""
         found = (self.read(setting) for setting in ("script", "applications"))
-        return [Part(self.resource, (), script) for script in found if script not in (None, "", [], {})]
+        stated = (each for each in found if isinstance(each, PartialObject) or each not in (None, "", [], {}))
+        return [Part(self.resource, (), script) for script in stated]
 
     def parts(self, related: Related) -> list[Part]:
         """The properties of each related resource, and an unknown part if there may be more."""

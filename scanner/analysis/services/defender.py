@@ -6,8 +6,8 @@ from collections import Counter
 
 from scanner.analysis.context import Context, once_per_graph
 from scanner.analysis.fact import Clue, Item
-from scanner.analysis.pools.membership import managing_service
-from scanner.analysis.services.answers import is_word, judge, member_if, more_if, shown
+from scanner.analysis.pools.membership import managing_service, unread_tags
+from scanner.analysis.services.answers import is_word, member_if, more_if, shown, sure
 from scanner.azure import ids
 from scanner.azure.relations import services
 from scanner.model.paths import dig
@@ -41,7 +41,9 @@ def _needs_plan(context: Context, resource: Resource) -> Truth:
         return is_word(resource.body.get("kind"), "openai", "aiservices")
     if resource.type_key == "microsoft.compute/virtualmachinescalesets":
         # The Containers plan looks after the nodes of AKS.
-        return judge(resource.body.get("tags"), lambda _: managing_service(context, resource) != "aks")
+        if managing_service(context, resource) == "aks":
+            return False
+        return sure(unread_tags(resource.body.get("tags"), "aks-managed-poolname", "poolname"))
     return True
 
 

@@ -24,7 +24,17 @@ from scanner.azure.relations.services import STORAGE
 from scanner.graph.links import Link, Related
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import KeyPath, Truth, Unknown, Value, all_of, any_of, negate, readable
+from scanner.model.values import (
+    KeyPath,
+    PartialObject,
+    Truth,
+    Unknown,
+    Value,
+    all_of,
+    any_of,
+    negate,
+    readable,
+)
 
 
 def _scopes(resource: Resource) -> tuple[str, str]:
@@ -146,6 +156,8 @@ def _selects(context: Context, chosen: Value, machine: Resource, os: Value) -> T
 
 
 def _has_tags(chosen: Value, wanted: Value, machine: Resource) -> Truth:
+    if isinstance(wanted, PartialObject):
+        return wanted.rest.bare()
     if not isinstance(wanted, dict) or not wanted:
         return True
 

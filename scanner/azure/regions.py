@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache
 
 from scanner.azure.tables import read_table
-from scanner.model.values import Cause, Truth, Unknown
+from scanner.model.values import Cause, Truth, Unknown, Value
 
 
 def region_key(location: str) -> str:
@@ -31,3 +32,10 @@ def _unlisted(location: str) -> Unknown:
 @cache
 def _regions() -> dict[str, dict[str, str]]:
     return {row["region"]: row for row in read_table("regions.csv")}
+
+
+def region_name(value: Value) -> Value:
+    """`West Europe` as `westeurope`."""
+    if isinstance(value, Unknown) and value.options:
+        return replace(value, options=tuple(map(region_name, value.options)))
+    return region_key(value) if isinstance(value, str) else value

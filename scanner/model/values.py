@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -18,6 +19,7 @@ KeyPath: TypeAlias = tuple[str | int, ...]
 
 HOLE_OPEN = "⟨"
 HOLE_CLOSE = "⟩"
+ANY_HOLE = re.compile(f"{HOLE_OPEN}[^{HOLE_CLOSE}]*{HOLE_CLOSE}")
 
 
 class Cause(StrEnum):

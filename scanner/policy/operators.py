@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from scanner.azure.ids import could_be_same_name
 from scanner.model.paths import member
 from scanner.model.values import (
-    HOLE_CLOSE,
+    ANY_HOLE,
     HOLE_OPEN,
     Maybe,
     Truth,
@@ -24,7 +24,6 @@ from scanner.model.values import (
 )
 
 Predicate = Callable[[Value], Truth]
-_HOLES = re.compile(f"{HOLE_OPEN}[^{HOLE_CLOSE}]*{HOLE_CLOSE}")
 
 
 def fold(value: Value) -> Any:
@@ -155,7 +154,7 @@ def present(value: Value) -> Truth:
     if value is None:
         return False
     if isinstance(value, Unknown):
-        spelt = value.text is not None and not value.options and _HOLES.sub("", value.text) != ""
+        spelt = value.text is not None and not value.options and ANY_HOLE.sub("", value.text) != ""
         return True if spelt else _settled_by_options(value, present)
     if isinstance(value, list):
         return any_of(

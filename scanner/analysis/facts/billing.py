@@ -9,12 +9,13 @@ from functools import partial
 
 from scanner.analysis.context import Context, once_per_graph
 from scanner.analysis.fact import Argument, Clue, Fact, Item
+from scanner.analysis.members import listed
 from scanner.analysis.pools import POOL_READS, pool_of
 from scanner.analysis.pools.declare import pool_fact
-from scanner.analysis.pools.derive import above, certain, derive, doubt_among, listed, present, shown, truth
 from scanner.analysis.pools.machines import ScaleSet
 from scanner.analysis.pools.membership import group_of
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.unknowns import above, derive, doubt_among, is_set, shown, truth, unless
 from scanner.azure import ids
 from scanner.azure.compute_types import ADVISOR_RECOMMENDATION, SCALE_SET_INSTANCE
 from scanner.azure.regions import region_key
@@ -125,7 +126,7 @@ def _advice(pool: Pool) -> Iterator[tuple[Value, Truth]]:
         for scope in (resource.key, *(member.key for member in pool.members), subscription):
             for advice in by_scope.get(scope, ()):
                 kind = _kind_of(advice)
-                dismissed = present(dig(advice.body, "properties.suppressionIds"))
+                dismissed = is_set(dig(advice.body, "properties.suppressionIds"))
                 # Only a commitment is recommended to the subscription as a whole.
                 if kind != "other" and (scope != subscription or kind != "right-size"):
                     yield (
@@ -134,7 +135,7 @@ def _advice(pool: Pool) -> Iterator[tuple[Value, Truth]]:
                     )
     doubt = pool.graph.unseen(ADVISOR_RECOMMENDATION, resource)
     if doubt is not None:
-        yield doubt.bare(), certain(doubt)
+        yield doubt.bare(), unless(doubt)
 
 
 def _tag_key(name: str) -> str:
@@ -144,7 +145,7 @@ def _tag_key(name: str) -> str:
 def _has_tag(tags: Value, wanted: str) -> Truth:
     if not isinstance(tags, dict):
         return truth(tags, lambda known: isinstance(known, dict) and _has_tag(known, wanted))
-    filled = [present(value) for key, value in tags.items() if _tag_key(str(key)) == wanted]
+    filled = [is_set(value) for key, value in tags.items() if _tag_key(str(key)) == wanted]
     return any_of([*filled, tags.rest] if isinstance(tags, PartialObject) else filled)
 
 

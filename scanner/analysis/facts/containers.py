@@ -7,13 +7,23 @@ from collections.abc import Iterator
 
 from scanner.analysis.context import Context
 from scanner.analysis.fact import Clue, Fact, Item
+from scanner.analysis.members import listed
 from scanner.analysis.pools import POOL_READS, pool_of, role_of
-from scanner.analysis.pools.derive import certain, derive, is_one_of, listed, present, shown, spelling, truth
 from scanner.analysis.pools.words import without_holes
+from scanner.analysis.unknowns import derive, folded_text, is_set, is_word, shown, truth, unless
 from scanner.azure import compute_types as types
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
-from scanner.model.values import HOLE_CLOSE, HOLE_OPEN, KeyPath, Truth, Unknown, Value, any_of, readable
+from scanner.model.values import (
+    ANY_HOLE,
+    HOLE_OPEN,
+    KeyPath,
+    Truth,
+    Unknown,
+    Value,
+    any_of,
+    readable,
+)
 
 _CONTAINERS = {
     types.CONTAINER_APP.lower(): "properties.template.containers[*].image",
@@ -23,16 +33,15 @@ _MODEL_SERVER = re.compile(
     r"vllm|triton|ollama|sglang|torchserve|tensorflow/serving|inference|llama\.?cpp|/nim/"
 )
 _GPU_PROFILE = re.compile(r"gpu|nc\d|a100|\bt4\b")
-_HOLE = re.compile(f"{HOLE_OPEN}[^{HOLE_CLOSE}]*{HOLE_CLOSE}")
 _ML_LABEL = re.compile(r"(?:/versions/|/labels/|^azureml:[^/]*[:@])([^/]+)$")
 
 
 def _tag(image: Value) -> Value:
     """Empty where there is none. A digest counts as a tag."""
-    text = spelling(image)
+    text = folded_text(image)
     if text is None or (isinstance(image, Unknown) and image.options):
         return derive(image, _tag) if isinstance(image, Unknown) else ""
-    text = _HOLE.sub(HOLE_OPEN, text)
+    text = ANY_HOLE.sub(HOLE_OPEN, text)
     label = _ML_LABEL.search(text)
     last = text.rpartition("/")[2]
     tag = label[1] if label else last.rpartition(":")[2] if ":" in last else None
@@ -71,21 +80,20 @@ def _item(holder: Resource, at: KeyPath, image: Value) -> Item:
 
 def _containers(context: Context, resource: Resource) -> Value:
     found = _images(context, resource)
-    return listed((_item(holder, at, image), certain(doubt)) for holder, at, image, doubt in found)
+    return listed((_item(holder, at, image), unless(doubt)) for holder, at, image, doubt in found)
 
 
 def _serves_models(context: Context, resource: Resource) -> Truth:
     if resource.type_key not in _CONTAINERS:
-        return is_one_of(role_of(context, resource).value, "inference")
+        return is_word(role_of(context, resource).value, "inference")
     body = resource.body
     named = (_fits(_MODEL_SERVER, image) for _, _, image, _ in _images(context, resource))
     profile = _fits(_GPU_PROFILE, dig(body, "properties.workloadProfileName"))
     gpus = (
-        present(gpu) for _, gpu, _ in walk(body, "properties.containers[*].properties.resources.requests.gpu")
+        is_set(gpu) for _, gpu, _ in walk(body, "properties.containers[*].properties.resources.requests.gpu")
     )
     tagged = (
-        is_one_of(dig(body, ("tags", key)), "inference") is True
-        for key in ("aiscan-role", "workload", "role")
+        is_word(dig(body, ("tags", key)), "inference") is True for key in ("aiscan-role", "workload", "role")
     )
     return any_of((_fits(_MODEL_SERVER, resource.name), *named, profile, *gpus, *tagged))
 
@@ -94,7 +102,7 @@ def _fits(pattern: re.Pattern[str], name: Value) -> Truth:
     """A name that is partly known is taken at those parts."""
     if isinstance(name, Unknown) and (name.options or not without_holes(name.text or "").strip("-/:")):
         return truth(name, lambda option: _fits(pattern, option))
-    return bool(pattern.search(without_holes(spelling(name) or "")))
+    return bool(pattern.search(without_holes(folded_text(name) or "")))
 
 
 FACTS = (

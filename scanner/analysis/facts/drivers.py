@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from scanner.analysis.fact import Clue, Item
+from scanner.analysis.members import listed
 from scanner.analysis.pools.declare import at, pool_fact
-from scanner.analysis.pools.derive import choose, derive, is_one_of, is_true, listed, shown, truth
 from scanner.analysis.pools.images import image_kind, image_name
 from scanner.analysis.pools.view import Part, Pool
+from scanner.analysis.unknowns import choose, derive, is_on, is_word, shown, truth
 from scanner.model.paths import dig
 from scanner.model.values import Cause, Truth, Unknown, Value, all_of, any_of, negate
 
@@ -31,7 +32,7 @@ def _of_type(part: Part, starts: tuple[str, ...]) -> Truth:
 
 
 def _installs(part: Part, starts: tuple[str, ...]) -> Truth:
-    return all_of((_of_type(part, starts), is_one_of(dig(part.properties, "publisher"), _PUBLISHER)))
+    return all_of((_of_type(part, starts), is_word(dig(part.properties, "publisher"), _PUBLISHER)))
 
 
 def _from_extension(part: Part, **fields: Value) -> Item:
@@ -72,7 +73,7 @@ def _vendors(pool: Pool) -> Value:
     ]
     # An extension puts its driver over the image's.
     in_use = all_of(
-        (is_one_of(image_kind(pool), "hpc", "data-science"), negate(any_of(there for _, there in found)))
+        (is_word(image_kind(pool), "hpc", "data-science"), negate(any_of(there for _, there in found)))
     )
     vendor = derive(dig(pool.image, "sku"), lambda sku: "AMD" if "rocm" in str(sku).lower() else "NVIDIA")
     return listed([*found, (_from_image(pool, vendor=vendor), in_use)])
@@ -81,9 +82,9 @@ def _vendors(pool: Pool) -> Value:
 def _secure_boot(pool: Pool) -> Value:
     stated = pool.read("secure_boot")
     if stated is not None:
-        return is_true(stated)
+        return is_on(stated)
     return choose(
-        is_one_of(pool.read("security_type"), "trustedlaunch", "confidentialvm"), _AZURE_DECIDES, False
+        is_word(pool.read("security_type"), "trustedlaunch", "confidentialvm"), _AZURE_DECIDES, False
     )
 
 

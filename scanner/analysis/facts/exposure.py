@@ -5,21 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from scanner.analysis.context import Context
+from scanner.analysis.context import Context, lazy
 from scanner.analysis.fact import Clue, Fact, Item
 from scanner.analysis.network import nsg
 from scanner.analysis.network.admin import ADMIN_TYPES
-from scanner.analysis.network.bounds import all_doubts
 from scanner.analysis.network.egress import Exit, exits
 from scanner.analysis.network.entrances import own_public_address
 from scanner.analysis.network.exposure import Exposure, Path, exposures
 from scanner.analysis.network.hops import admitting_rules, path_clues
 from scanner.analysis.network.interfaces import configurations_of
 from scanner.analysis.network.ports import PORTS, port_numbers, service_on, spell_ports
-from scanner.analysis.network.reading import is_word, unless
 from scanner.analysis.pools import POOL_READS, pool_of
-from scanner.analysis.pools.derive import lazy
 from scanner.analysis.pools.membership import possible_members
+from scanner.analysis.unknowns import doubt_among, is_word, unless
 from scanner.azure.relations import network as types
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
@@ -46,7 +44,7 @@ def _unseen_members(context: Context, resource: Resource) -> list[Value]:
     if is_word(dig(resource.body, "properties.orchestrationMode"), "flexible") is False:
         return []
     doubts = (why for _, why in possible_members(context, resource))
-    unseen = all_doubts((context.graph.unseen(types.VM, resource), *doubts))
+    unseen = doubt_among((context.graph.unseen(types.VM, resource), *doubts))
     return [] if unseen is None else [unseen]
 
 
@@ -91,7 +89,7 @@ def _port_by_port(found: Sequence[Exposure]) -> Iterator[Exposure]:
     for port, same in sorted(by_port.items()):
         certain = [each for each in same if each.doubt is None]
         paths = [path for each in certain or same for path in each.paths]
-        yield Exposure((port,), paths, None if certain else all_doubts(each.doubt for each in same))
+        yield Exposure((port,), paths, None if certain else doubt_among(each.doubt for each in same))
 
 
 def _port_items(resource: Resource, same: Sequence[Exposure]) -> Iterator[Item | Maybe]:

@@ -7,12 +7,13 @@ from ipaddress import ip_network
 
 from scanner.analysis.context import Context
 from scanner.analysis.fact import Argument, Clue, Fact, Item
+from scanner.analysis.members import listed
 from scanner.analysis.pools import POOL_READS, pool_of
 from scanner.analysis.pools.declare import at, pool_fact
-from scanner.analysis.pools.derive import certain, doubt_among, is_one_of, is_true, listed, spelling, truth
 from scanner.analysis.pools.machines import ScaleSet, VirtualMachine
 from scanner.analysis.pools.peers import Group, group_for
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.unknowns import doubt_among, folded_text, is_on, is_word, truth, unless
 from scanner.azure.compute_types import VNET
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
@@ -42,26 +43,26 @@ def _set_of(pool: Pool) -> Value:
         dig(pool.resource.body, f"properties.{name}.id")
         for name in ("availabilitySet", "virtualMachineScaleSet")
     ]
-    return next((each for each in found if spelling(each)), doubt_among(found))
+    return next((each for each in found if folded_text(each)), doubt_among(found))
 
 
 def _in_one_set(group: Group) -> Truth:
     sets = [(_set_of(pool), belongs) for pool, belongs in group.pools]
     sure = [found for found, belongs in sets if belongs is True]
-    names = {spelling(found) for found in sure} - {None}
+    names = {folded_text(found) for found in sure} - {None}
     if (
         any(found is None for found in sure)
         or len({name for name in names if HOLE_OPEN not in str(name)}) > 1
     ):
         return False
-    odd = [entry for entry in sets if spelling(entry[0]) not in names]
+    odd = [entry for entry in sets if folded_text(entry[0]) not in names]
     doubt = doubt_among(value for entry in odd for value in entry)
-    return certain(doubt if doubt is not None or len(names) < 2 else _MAY_DIFFER)
+    return unless(doubt if doubt is not None or len(names) < 2 else _MAY_DIFFER)
 
 
 def _one_set(pool: Pool) -> Truth:
     if pool.kind == "aks-node-pool":
-        return negate(is_one_of(pool.read("fabric"), "virtualmachines"))
+        return negate(is_word(pool.read("fabric"), "virtualmachines"))
     if pool.kind != "vm":
         return True
     group = group_for(pool.context, pool.resource)
@@ -75,11 +76,11 @@ def _one_placement_group(pool: Pool) -> Truth:
     if isinstance(pool, VirtualMachine):
         return any_of((negate(pool.in_scale_set), _SET_NOT_SEEN))
     if not isinstance(pool, ScaleSet):
-        return pool.kind != "cyclecloud-node-array" or is_true(pool.read("fabric"))
-    if is_true(dig(pool.resource.body, pool.PATHS["fabric"])) is True:
+        return pool.kind != "cyclecloud-node-array" or is_on(pool.read("fabric"))
+    if is_on(dig(pool.resource.body, pool.PATHS["fabric"])) is True:
         return True
     if pool.flexible is False:
-        return is_true(pool.read("fabric"))
+        return is_on(pool.read("fabric"))
     return _FLEXIBLE if pool.flexible is True else pool.flexible
 
 
@@ -103,7 +104,7 @@ def _ranges(pool: Pool, cidr: str) -> Iterator[tuple[Value, Truth]]:
     for subnet in pool.subnets.links:
         for vnet in pool.graph.resolve(pool.resource, subnet.resource.id, VNET).links:
             for path, prefix, doubt in walk(vnet.resource.body, "properties.addressSpace.addressPrefixes[*]"):
-                there = all_of((truth(prefix, overlaps), certain(doubt), certain(subnet.doubt)))
+                there = all_of((truth(prefix, overlaps), unless(doubt), unless(subnet.doubt)))
                 yield _range_item(vnet.resource, path, prefix if isinstance(prefix, str) else "?"), there
     if pool.subnets.doubt is not None:
         yield pool.subnets.doubt.bare(), pool.subnets.doubt

@@ -5,26 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from scanner.analysis.fact import Clue
+from scanner.analysis.members import members
 from scanner.analysis.pools.declare import Explain, pool_fact
-from scanner.analysis.pools.derive import (
-    certain,
-    choose,
-    combine,
-    derive,
-    doubt_among,
-    is_one_of,
-    members,
-    one_of,
-    present,
-    shown,
-    spelling,
-    truth,
-)
 from scanner.analysis.pools.managed import NODE_POOLS
 from scanner.analysis.pools.peers import Group, group_for
 from scanner.analysis.pools.registry import pool_of
 from scanner.analysis.pools.role import role_of
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.unknowns import (
+    choose,
+    combine,
+    derive,
+    doubt_among,
+    folded_text,
+    is_set,
+    is_word,
+    one_of,
+    shown,
+    truth,
+    unless,
+)
 from scanner.azure.regions import has_zones
 from scanner.model.values import Cause, Truth, Unknown, Value, all_of, any_of, negate, readable
 
@@ -66,7 +66,7 @@ def _distinct(zones: list[tuple[Value, Truth]]) -> Value:
     if doubt is None:
         return len(sure)
     least = max(len(sure), int(any(there is True for _, there in zones)))
-    spellings = {spelling(zone) if isinstance(zone, Unknown) else str(zone) for zone, _ in open_zones}
+    spellings = {folded_text(zone) if isinstance(zone, Unknown) else str(zone) for zone, _ in open_zones}
     most = _MOST_ZONES if None in spellings else len(sure) + len(spellings)
     return one_of(range(least, max(least, most) + 1), doubt)
 
@@ -96,7 +96,7 @@ def _min_nodes(group: Group) -> Value:
 
 def _only_spot(group: Group) -> Truth:
     regular = (all_of((belongs, negate(pool.spot_only))) for pool, belongs in group.pools)
-    return all_of((negate(any_of(regular)), certain(group.doubt)))
+    return all_of((negate(any_of(regular)), unless(group.doubt)))
 
 
 def _spot_only(pool: Pool) -> Truth:
@@ -109,7 +109,7 @@ def _spot_only(pool: Pool) -> Truth:
         other = pool_of(context, sibling)
         if other is None or other is pool:
             return False
-        serves = is_one_of(role_of(context, sibling).value, "inference")
+        serves = is_word(role_of(context, sibling).value, "inference")
         return all_of((serves, negate(other.spot_only), any_of((other.gpu, negate(pool.gpu)))))
 
     return all_of((alone, negate(pool.graph.follow(pool.parent, NODE_POOLS).any(takes_over))))
@@ -123,7 +123,7 @@ def _region_has_zones(pool: Pool) -> Truth:
     if listed is True:
         return True
     names_one = any_of(there for _, there in members(pool.zones)) if isinstance(pool.zones, list) else None
-    return any_of((listed, present(pool.zones) if names_one is None else names_one))
+    return any_of((listed, is_set(pool.zones) if names_one is None else names_one))
 
 
 def _each(setting: str) -> Explain:

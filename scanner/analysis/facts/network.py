@@ -7,13 +7,13 @@ from functools import partial
 
 from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.fact import Clue, Fact, Item
-from scanner.analysis.network.bounds import all_doubts
+from scanner.analysis.members import member_if
 from scanner.analysis.network.nsg import spoken
-from scanner.analysis.network.reading import is_word, options_of, text_of, unless, whichever
 from scanner.analysis.network.residents import capacity_of, residents_of
 from scanner.analysis.pools import POOL_READS, environment_of, role_of
-from scanner.analysis.pools.derive import plural
 from scanner.analysis.pools.summary import may_be_ai
+from scanner.analysis.pools.words import plural
+from scanner.analysis.unknowns import doubt_among, is_word, options_of, text_of, truth, unless
 from scanner.azure import ids
 from scanner.azure.regions import region_key
 from scanner.azure.relations.network import NETWORK_WATCHER, VNET
@@ -23,10 +23,6 @@ from scanner.model.values import Cause, Maybe, Truth, Unknown, Value, all_of, an
 
 _ENVIRONMENTS = ("production", "non-production")
 _MOST_SHOWN = 8
-
-
-def _members(item: Item, there: Truth) -> list[Value]:
-    return [Maybe(item, there)] if isinstance(there, Unknown) else [item] if there else []
 
 
 def _marks(resource: Resource, path: str = "", text: str = "") -> tuple[Clue, ...]:
@@ -43,7 +39,7 @@ def capacity(context: Context, subnet: Resource) -> Value:
     usable, demands, needed = capacity_of(context, subnet)
     shortfall: Value = max(needed.least - usable.most, 0)
     if not shortfall and needed.most > usable.least:
-        shortfall = all_doubts((needed.doubt, usable.doubt))
+        shortfall = doubt_among((needed.doubt, usable.doubt))
     return {
         "has_pools": bool(demands) or needed.most > 0,
         "prefix": dig(subnet.body, _prefix_path(subnet)),
@@ -122,7 +118,7 @@ def _may_mix(context: Context, network: Resource) -> tuple[bool, Unknown | None]
                 doubts += doubt, value if isinstance(value, Unknown) else None
     first, second = candidates.values()
     mixed = unseen is not None or bool(first and second and len(first | second) > 1)
-    return mixed or bool(first or second), all_doubts(doubts) if mixed else None
+    return mixed or bool(first or second), doubt_among(doubts) if mixed else None
 
 
 def _explain_environments(context: Context, network: Resource) -> Iterator[Clue]:
@@ -157,7 +153,7 @@ def _gateway_links(context: Context, network: Resource, used: Truth) -> list[Val
         there = all_of((used, unless(doubt), any_of((is_word(kind, "expressroute"), to_site))))
         text = f"gateway {gateway.name} is of type {spoken(kind)}"
         clues = partial(_marks, gateway, "properties.gatewayType", text)
-        found += _members(
+        found += member_if(
             Item({"name": readable(gateway.name), "type": kind}, f"gateway {gateway.name}", clues), there
         )
     return found
@@ -180,7 +176,7 @@ def watchers(context: Context, resource: Resource) -> list[Value]:
     for watcher in graph.of_type(NETWORK_WATCHER):
         if ids.subscription_of(watcher.key) == subscription:
             item = Item({"name": readable(watcher.name)}, readable(watcher.name))
-            found += _members(
+            found += member_if(
                 item, all_of((_same_region(region, graph.region(watcher)), unless(watcher.maybe)))
             )
     unseen = graph.unseen(NETWORK_WATCHER, resource)
@@ -188,7 +184,7 @@ def watchers(context: Context, resource: Resource) -> list[Value]:
 
 
 def _same_region(first: Value, second: Value) -> Truth:
-    return whichever(first, lambda a: whichever(second, lambda b: region_key(str(a)) == region_key(str(b))))
+    return truth(first, lambda a: truth(second, lambda b: region_key(str(a)) == region_key(str(b))))
 
 
 FACTS = (

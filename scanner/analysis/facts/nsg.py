@@ -10,7 +10,7 @@ from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.fact import Clue, Fact, Item
 from scanner.analysis.network import addresses, nsg
 from scanner.analysis.network.admission import Opening, openings
-from scanner.analysis.network.bounds import Bounds, all_doubts, together
+from scanner.analysis.network.bounds import Bounds, together
 from scanner.analysis.network.layout import local_addresses
 from scanner.analysis.network.ports import PORTS, port_numbers, service_on, spell_ports
 from scanner.analysis.network.priorities import clashes
@@ -18,6 +18,7 @@ from scanner.analysis.network.rules import DESTINATION, SOURCE, Rule
 from scanner.analysis.network.shadowing import DeadRule, dead_rules
 from scanner.analysis.network.spans import EMPTY, covers, overlaps, size
 from scanner.analysis.network.table import RuleSet
+from scanner.analysis.unknowns import doubt_among
 from scanner.azure.relations.network import SECURITY_RULE, VNET
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
@@ -125,7 +126,7 @@ def _with_local(rule: Rule, local: Bounds) -> Rule:
     fields = tuple(widened(field) if _is_local_tag(field) else field for field in rule.fields)
     if fields == rule.fields:
         return rule
-    return replace(rule, fields=fields, doubt=all_doubts((rule.doubt, local.doubt)))
+    return replace(rule, fields=fields, doubt=doubt_among((rule.doubt, local.doubt)))
 
 
 def _dead_item(group: nsg.Filter, dead: DeadRule) -> Item | Maybe:
@@ -203,7 +204,7 @@ def _host_item(group: nsg.Filter, place: int) -> Value:
                     hosts.append(text)
                     paths.append(at)
     if not hosts:
-        return all_doubts(doubts)
+        return doubt_among(doubts)
     fields = {"name": nsg.name_of(declared), "addresses": list(dict.fromkeys(hosts))}
     clues = [Clue(nsg.describe(declared), declared, paths[0], decides=True)]
     return _member(Item(fields, f"rule {fields['name']}", lambda: clues), rule.absent)

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from scanner.analysis.fact import Clue, Item
+from scanner.analysis.members import linked, listed
 from scanner.analysis.pools.declare import at, pool_fact
-from scanner.analysis.pools.derive import combine, derive, linked, listed, plural, shown
 from scanner.analysis.pools.images import IMAGE_KINDS, image_kind, image_name
 from scanner.analysis.pools.membership import owner_of
 from scanner.analysis.pools.peers import group_for, multi_node
 from scanner.analysis.pools.view import KIND_LABELS, Part, Pool
+from scanner.analysis.pools.words import plural
+from scanner.analysis.unknowns import combine, derive, shown
 from scanner.azure.compute_types import PLACEMENT_GROUP
 from scanner.model.paths import dig
 from scanner.model.resource import Resource

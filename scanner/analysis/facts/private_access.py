@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from scanner.analysis.context import Context
 from scanner.analysis.fact import Clue, Fact
+from scanner.analysis.members import each_at
 from scanner.analysis.services import endpoints, gateways
-from scanner.analysis.services.answers import is_set, present, spelling
 from scanner.analysis.services.public_access import public_access
+from scanner.analysis.unknowns import is_set, text_of
 from scanner.azure.ids import type_of
 from scanner.azure.relations.services import AI_SERVICE, APIM, WORKSPACE
 from scanner.model.paths import dig
@@ -29,7 +30,7 @@ def _no_endpoint(context: Context, resource: Resource) -> Iterator[Clue]:
 
 def _is_azure_service(connection: Value) -> Truth:
     target = dig(connection, "properties.privateLinkServiceId")
-    target_type = type_of(spelling(target) or "")
+    target_type = type_of(text_of(target) or "")
     if target_type is not None:
         return target_type != "microsoft.network/privatelinkservices"
     # A Private Link service is reached without a group id, and may be named by an alias.
@@ -40,7 +41,7 @@ def _to_azure_service(context: Context, endpoint: Resource) -> Truth:
     return any_of(
         all_of((there, _is_azure_service(connection)))
         for name in ("privateLinkServiceConnections", "manualPrivateLinkServiceConnections")
-        for _, connection, there in present(endpoint.body, f"properties.{name}[*]")
+        for _, connection, there in each_at(endpoint.body, f"properties.{name}[*]")
     )
 
 

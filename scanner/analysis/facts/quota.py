@@ -10,8 +10,9 @@ from scanner.analysis.context import Context, once_per_graph
 from scanner.analysis.fact import Clue
 from scanner.analysis.pools import all_pools, pool_of
 from scanner.analysis.pools.declare import pool_fact
-from scanner.analysis.pools.derive import doubt_among, plural
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.pools.words import plural
+from scanner.analysis.unknowns import doubt_among
 from scanner.azure import compute_types as types
 from scanner.azure import ids
 from scanner.azure.regions import region_key

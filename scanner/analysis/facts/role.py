@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.fact import Clue, Fact
 from scanner.analysis.pools import POOL_READS, environment_of, role_of
-from scanner.analysis.pools.derive import shown
 from scanner.analysis.pools.role import NO_ROLE
 from scanner.analysis.pools.summary import may_be_ai
+from scanner.analysis.unknowns import shown
 from scanner.model.resource import Resource
 from scanner.model.values import Value
 

@@ -7,8 +7,9 @@ from functools import partial
 
 from scanner.analysis.fact import Clue
 from scanner.analysis.pools.declare import pool_fact
-from scanner.analysis.pools.derive import derive, plural
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.pools.words import plural
+from scanner.analysis.unknowns import derive
 from scanner.model.values import Value
 
 _FIELDS = {

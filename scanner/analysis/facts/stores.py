@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from scanner.analysis.fact import Clue, Item
+from scanner.analysis.members import listed
 from scanner.analysis.pools.declare import pool_fact
-from scanner.analysis.pools.derive import derive, doubt_among, listed, spelling
 from scanner.analysis.pools.stores import STORE_READS, Store, stores_in_reach
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.unknowns import derive, doubt_among, folded_text
 from scanner.azure.regions import region_key
 from scanner.model.values import Cause, Truth, Unknown, Value, readable
 
@@ -26,7 +27,7 @@ def _same_region(first: Value, second: Value) -> Truth:
     doubt = doubt_among((first, second))
     if doubt is None:
         return region_key(str(first)) == region_key(str(second))
-    return (spelling(first) is not None and spelling(first) == spelling(second)) or doubt
+    return (folded_text(first) is not None and folded_text(first) == folded_text(second)) or doubt
 
 
 def _item(pool: Pool, store: Store) -> Item:

@@ -10,8 +10,9 @@ from scanner.analysis.network import addresses
 from scanner.analysis.network.bounds import Bounds, read_prefixes
 from scanner.analysis.network.interfaces import Interface, IpConfiguration, ip_configurations
 from scanner.analysis.network.layout import network_of, subnet_range
-from scanner.analysis.network.reading import targets, text_of
+from scanner.analysis.network.references import targets
 from scanner.analysis.network.spans import Spans, intersect, union
+from scanner.analysis.unknowns import text_of
 from scanner.azure.relations.network import LOAD_BALANCER, NIC, SUBNET
 from scanner.model.paths import dig
 from scanner.model.resource import Resource

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from scanner.analysis.network import addresses
 from scanner.analysis.network.addresses import V4, V6, Family
-from scanner.analysis.network.bounds import ANY_PORT, TCP, all_doubts
+from scanner.analysis.network.bounds import ANY_PORT, TCP
 from scanner.analysis.network.rules import (
     ALLOW,
     DESTINATION,
@@ -24,6 +24,7 @@ from scanner.analysis.network.rules import (
 )
 from scanner.analysis.network.spans import EMPTY, Spans, holds, intersect, size, take, union
 from scanner.analysis.network.table import LENIENT, STRICT, RuleSet, Table, bits
+from scanner.analysis.unknowns import doubt_among
 from scanner.model.values import Truth, Unknown
 
 
@@ -159,7 +160,7 @@ def relevant_doubt(rules: RuleSet, lenient_mask: int, strict_mask: int) -> Unkno
     for strict, mask in ((False, lenient_mask), (True, strict_mask)):
         table = inbound_table(rules, strict)
         doubts.append(table.doubts(mask & table.axis(SOURCE).touching(_PUBLIC)))
-    return all_doubts(doubts)
+    return doubt_among(doubts)
 
 
 def _widest(table: Table, mask: int, family: Family) -> tuple[Family, Admitted]:

@@ -9,8 +9,9 @@ from scanner.analysis.context import Context, once_per_graph, once_per_resource
 from scanner.analysis.network.bounds import ANY_PORT, Bounds, read_ports
 from scanner.analysis.network.interfaces import IpConfiguration
 from scanner.analysis.network.nsg import spoken
-from scanner.analysis.network.reading import is_set, is_word, name_in, options_of, same_name, targets, unless
+from scanner.analysis.network.references import name_in, same_name, targets
 from scanner.analysis.network.spans import EMPTY, holds
+from scanner.analysis.unknowns import is_set, is_word, options_of, unless
 from scanner.azure import ids
 from scanner.azure.relations.network import BACKEND_POOL, LOAD_BALANCER
 from scanner.model.paths import dig, walk

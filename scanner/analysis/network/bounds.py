@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from scanner.analysis.network import addresses
 from scanner.analysis.network.spans import EMPTY, Spans, common, union
+from scanner.analysis.unknowns import doubt_among
 from scanner.graph.references import references_in
 from scanner.model.paths import walk
-from scanner.model.values import Cause, Maybe, Unknown, Value, both_unknown, merge_doubts
+from scanner.model.values import Cause, Maybe, Unknown, Value, merge_doubts
 
 ANY_PORT: Spans = (0, 65536)
 ANY_PROTOCOL: Spans = (0, 256)
@@ -49,16 +50,8 @@ def together(parts: Iterable[Bounds]) -> Bounds:
     possible = union(*(part.possible for part in filled)) if unsure else certain
     if certain == possible:
         return exactly(certain)
-    doubt = all_doubts(part.doubt for part in unsure)
+    doubt = doubt_among(part.doubt for part in unsure)
     return Bounds(certain, possible, doubt, narrow=all(part.narrow for part in unsure))
-
-
-def all_doubts(doubts: Iterable[Unknown | None]) -> Unknown | None:
-    merged = None
-    for doubt in doubts:
-        if doubt is not None:
-            merged = doubt if merged is None else both_unknown(merged, doubt)
-    return None if merged is None else merged.bare()
 
 
 def _read(value: Value, parse: Callable[[str], Spans | None], everything: Spans, noun: str) -> Bounds:

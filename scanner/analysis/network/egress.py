@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.network.addresses import V4
-from scanner.analysis.network.bounds import all_doubts, read_addresses
-from scanner.analysis.network.reading import is_word, targets, unless
+from scanner.analysis.network.bounds import read_addresses
+from scanner.analysis.network.references import targets
 from scanner.analysis.network.residents import parent_value
 from scanner.analysis.network.spans import intersect, size, union
 from scanner.analysis.pools import Pool
+from scanner.analysis.unknowns import doubt_among, is_word, unless
 from scanner.azure import compute_types as types
 from scanner.azure.relations.network import ROUTE_TABLE
 from scanner.model.paths import dig
@@ -93,4 +94,4 @@ def _table_diverts(context: Context, table: Resource) -> Truth:
             possible.append(prefix.possible)
             doubts += prefix.doubt, None if diverts is True else diverts
     surely, perhaps = (size(intersect(union(*sets), V4.public)) >= V4.whole for sets in (certain, possible))
-    return surely or ((perhaps or unlisted is not None) and unless(all_doubts(doubts)))
+    return surely or ((perhaps or unlisted is not None) and unless(doubt_among(doubts)))

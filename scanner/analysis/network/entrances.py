@@ -18,17 +18,18 @@ from scanner.analysis.network.balancers import (
     memberships,
     routes_to,
 )
-from scanner.analysis.network.bounds import ANY_PORT, Bounds, all_doubts, exactly, read_ports
+from scanner.analysis.network.bounds import ANY_PORT, Bounds, exactly, read_ports
 from scanner.analysis.network.firewalls import Translation, reaches, translations
 from scanner.analysis.network.gates import Host, host_at
 from scanner.analysis.network.interfaces import IpConfiguration
 from scanner.analysis.network.nsg import spoken
-from scanner.analysis.network.reading import is_set, is_word, points_at, targets, unless, whichever
+from scanner.analysis.network.references import points_at, targets
 from scanner.analysis.network.spans import covers, intersect
+from scanner.analysis.unknowns import doubt_among, is_set, is_word, unless
 from scanner.azure.relations.network import FIREWALL, LOAD_BALANCER, PUBLIC_IP, SCALE_SET
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import Cause, PartialObject, Truth, Unknown, Value, all_of
+from scanner.model.values import Cause, Truth, Unknown, Value, all_of
 
 _EVERY_PORT = exactly(ANY_PORT)
 _EVERYONE = exactly(addresses.ANY_ADDRESS)
@@ -95,12 +96,8 @@ def own_public_address(configuration: IpConfiguration) -> tuple[str, Truth]:
     holder_makes_it = configuration.interface.path != ("properties",)
     if holder_makes_it:
         template = dig(configuration.properties, "publicIPAddressConfiguration")
-        return "publicIPAddressConfiguration", whichever(template, _is_filled)
+        return "publicIPAddressConfiguration", is_set(template)
     return "publicIPAddress", is_set(dig(configuration.properties, "publicIPAddress.id"))
-
-
-def _is_filled(template: Value) -> bool:
-    return isinstance(template, PartialObject) or bool(template)
 
 
 def _public_address(context: Context, configuration: IpConfiguration) -> Iterator[Entrance]:
@@ -190,7 +187,7 @@ def _chained(outer: Entrance, inner: Entrance, route: Route) -> Iterator[Entranc
     if not intersect(outer.ports.possible, front.possible):
         return
     meets = bool(intersect(outer.ports.certain, front.certain)) or unless(
-        all_doubts((outer.ports.doubt, front.doubt))
+        doubt_among((outer.ports.doubt, front.doubt))
     )
     yield outer._replace(
         exists=all_of((outer.exists, inner.exists, meets)),

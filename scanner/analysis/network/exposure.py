@@ -10,11 +10,11 @@ from typing import NamedTuple
 from scanner.analysis.context import Context
 from scanner.analysis.network import addresses
 from scanner.analysis.network.addresses import V4, V6
-from scanner.analysis.network.bounds import all_doubts
 from scanner.analysis.network.entrances import Entrance, entrances
 from scanner.analysis.network.gates import Approach, Host, Passage, Placement, placements
 from scanner.analysis.network.interfaces import IpConfiguration, configurations_of
 from scanner.analysis.network.spans import Spans, common, holds, intersect, size, union
+from scanner.analysis.unknowns import doubt_among
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Unknown
 
@@ -112,7 +112,7 @@ def _exposure(ports: list[int], certain: list[Path], possible: list[Path]) -> Ex
     if not _whole_internet(possible):
         return None
     paths = _widest_first(possible)
-    doubt = all_doubts(_doubt(path, ports[0]) for path in paths)
+    doubt = doubt_among(_doubt(path, ports[0]) for path in paths)
     return Exposure(ports, paths, _UNSETTLED if doubt is None else doubt)
 
 
@@ -179,4 +179,4 @@ def _doubt(path: Path, port: int) -> Unknown | None:
     unguarded = entrance.unguarded if any(not each.placement.nsgs for each in path.approaches) else None
     own = (entrance.exists, entrance.ports.doubt, entrance.sources.doubt, unguarded)
     doubts: list[Unknown | None] = [each for each in own if isinstance(each, Unknown)]
-    return all_doubts(doubts + [approach.doubt(port) for approach in path.approaches])
+    return doubt_among(doubts + [approach.doubt(port) for approach in path.approaches])

@@ -9,17 +9,9 @@ from scanner.analysis.context import Context, once_per_graph
 from scanner.analysis.network import addresses
 from scanner.analysis.network.bounds import TCP, Bounds, read_addresses, read_protocols
 from scanner.analysis.network.layout import network_of
-from scanner.analysis.network.reading import (
-    is_set,
-    is_word,
-    points_at,
-    same_resource,
-    targets,
-    text_of,
-    unless,
-    whichever,
-)
+from scanner.analysis.network.references import points_at, same_resource, targets
 from scanner.analysis.network.spans import covers, holds
+from scanner.analysis.unknowns import is_set, is_word, text_of, truth, unless
 from scanner.azure.relations.network import FIREWALL, FIREWALL_POLICY, IP_GROUP
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
@@ -117,7 +109,7 @@ def _is_public(address: Value) -> Truth:
     spelling = (text_of(address) or "").lower().replace("_", "").rstrip(HOLE_CLOSE)
     if isinstance(address, Unknown) and spelling.endswith("ipaddress") and address.cause is not Cause.INPUT:
         return not spelling.endswith("privateipaddress")
-    return whichever(address, lambda each: not covers(addresses.PRIVATE_IPV4, read_addresses(each).possible))
+    return truth(address, lambda each: not covers(addresses.PRIVATE_IPV4, read_addresses(each).possible))
 
 
 def _sources(context: Context, holder: Resource, rule: Value) -> Bounds:

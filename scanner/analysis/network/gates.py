@@ -11,14 +11,15 @@ from scanner.analysis.network import addresses
 from scanner.analysis.network.addresses import V4, V6, Family
 from scanner.analysis.network.admin import AdminRules, admin_rules
 from scanner.analysis.network.admission import NOBODY, Admitted, for_port, inbound_table, sweep
-from scanner.analysis.network.bounds import ANY_PORT, NONE, Bounds, all_doubts, read_groups
+from scanner.analysis.network.bounds import ANY_PORT, NONE, Bounds, read_groups
 from scanner.analysis.network.interfaces import IpConfiguration
 from scanner.analysis.network.layout import network_of, subnet_range
 from scanner.analysis.network.nsg import Filter, filter_of, unknown_filter
-from scanner.analysis.network.reading import is_word, targets, text_of
+from scanner.analysis.network.references import targets
 from scanner.analysis.network.rules import DESTINATION, SOURCE, SOURCE_PORT
 from scanner.analysis.network.spans import EMPTY, Spans, common, intersect, size, union
 from scanner.analysis.network.table import Table
+from scanner.analysis.unknowns import doubt_among, is_word, text_of
 from scanner.azure.relations.network import NSG
 from scanner.graph.graph import doubt_given
 from scanner.model.paths import dig
@@ -62,7 +63,7 @@ def host_at(
         return Host(known, spellings=spellings)
     version = addresses.IPV4 if family is V4 else addresses.IPV6
     unassigned = Unknown(f"Azure chooses the private address of {readable(name)}", Cause.DEPLOY_TIME)
-    doubt = all_doubts((*(v for v in (address, subnet) if isinstance(v, Unknown)), prefix.doubt, unassigned))
+    doubt = doubt_among((*(v for v in (address, subnet) if isinstance(v, Unknown)), prefix.doubt, unassigned))
     return Host(intersect(prefix.possible, version) or version, doubt, spellings=spellings)
 
 
@@ -105,7 +106,7 @@ def placements(context: Context, configuration: IpConfiguration) -> list[Placeme
         else:
             on_subnet, subnet_doubt = _attached(context, interface.holder, subnet, ("properties",), "subnet")
             admin = admin_rules(context, subnet)
-        doubt = all_doubts((nic_doubt, subnet_doubt, *(c for c in choices if c.text is None or c.options)))
+        doubt = doubt_among((nic_doubt, subnet_doubt, *(c for c in choices if c.text is None or c.options)))
         for family, *attached in product(families, on_subnet, on_nic):
             host = host_at(
                 context, dig(properties, "privateIPAddress"), subnet, family, interface.holder.name
@@ -217,8 +218,8 @@ class Approach(NamedTuple):
         doubts.insert(0, self.placement.doubt)
         for host in filter(None, (self.host, self.relay)):
             doubts.append(host.groups.doubt)
-            doubts.append(host.doubt if all_doubts(doubts) is None else None)
-        return all_doubts(doubts)
+            doubts.append(host.doubt if doubt_among(doubts) is None else None)
+        return doubt_among(doubts)
 
 
 def _naming_sender(table: Table, relay: Host | None, strict: bool) -> int:

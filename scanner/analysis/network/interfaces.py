@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_resource
-from scanner.analysis.network.reading import targets
+from scanner.analysis.network.references import targets
 from scanner.azure.relations.network import NIC, SCALE_SET, SUBNET
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.network.addresses import PRIVATE_IPV4
-from scanner.analysis.network.bounds import NONE, Bounds, all_doubts, read_prefixes
+from scanner.analysis.network.bounds import NONE, Bounds, read_prefixes
 from scanner.analysis.network.spans import EMPTY, common, intersect, union
+from scanner.analysis.unknowns import doubt_among
 from scanner.azure.relations.network import VNET
 from scanner.graph.links import Related
 from scanner.model.paths import dig
@@ -49,11 +50,11 @@ def local_addresses(context: Context, nsg: Resource) -> Bounds:
         subnets = Related((link,), None) if is_subnet else context.graph.related(link.resource, "subnets")
         spaces += (_address_space(context, subnet.resource) for subnet in subnets.links)
         doubts += link.doubt, subnets.doubt, *(subnet.doubt for subnet in subnets.links)
-    doubt = all_doubts(doubts)
+    doubt = doubt_among(doubts)
     if doubt is not None:
         return Bounds(EMPTY, PRIVATE_IPV4, doubt)
     certain = intersect(common(space.certain for space in spaces), PRIVATE_IPV4)
     possible = union(certain, intersect(common(space.possible for space in spaces), PRIVATE_IPV4))
     return Bounds(
-        certain, possible, None if certain == possible else all_doubts(space.doubt for space in spaces)
+        certain, possible, None if certain == possible else doubt_among(space.doubt for space in spaces)
     )

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from scanner.analysis.network.bounds import all_doubts
 from scanner.analysis.network.nsg import Filter
 from scanner.analysis.network.rules import INBOUND, OUTBOUND, Rule
+from scanner.analysis.unknowns import doubt_among
 from scanner.azure import ids
 from scanner.graph.inline import CONDITION_SEPARATOR
 from scanner.model.paths import dig
@@ -82,5 +82,5 @@ def _doubt(group: Filter, places: Sequence[int]) -> Unknown:
     for rule in group.resources(places):
         values = (dig(rule.body, f"properties.{name}") for name in ("priority", "direction"))
         doubts += (value for value in values if isinstance(value, Unknown))
-    doubt = all_doubts(doubts)
+    doubt = doubt_among(doubts)
     return _NO_PRIORITY if doubt is None else doubt

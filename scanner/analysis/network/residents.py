@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_graph, once_per_resource
 from scanner.analysis.network.addresses import IPV4
-from scanner.analysis.network.bounds import all_doubts
 from scanner.analysis.network.interfaces import configurations_of
 from scanner.analysis.network.layout import network_of, subnet_range
-from scanner.analysis.network.reading import is_set, is_word, options_of, points_at, same_resource
+from scanner.analysis.network.references import points_at, same_resource
 from scanner.analysis.network.rules import whole_number
 from scanner.analysis.network.spans import intersect, size
 from scanner.analysis.pools import Pool, all_pools, pool_of
+from scanner.analysis.unknowns import NOT_A_NUMBER, doubt_among, is_set, is_word, options_of
 from scanner.azure import compute_types as types
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
@@ -33,7 +33,6 @@ _SMALLEST_SUBNET = 8
 _MOST_NODES = {"scale-set": 1000, "aks-node-pool": 1000}
 _DEFAULT_PODS, _MOST_PODS = 30, 250
 _PREFIX_LENGTH = re.compile(r".*/(\d|[12]\d)")
-_NOT_A_NUMBER = Unknown("a count is not a number", Cause.UNMODELLED)
 
 
 class Resident(NamedTuple):
@@ -80,13 +79,13 @@ def residents_of(context: Context, place: Resource) -> tuple[Sequence[Resident],
             doubt = merge_doubts(resident.doubt, same if isinstance(same, Unknown) else None)
             found = [*found, Resident(resident.pool, doubt)]
     unseen = (context.graph.unseen(name, place) for name in _TYPES_IN_SUBNETS)
-    return found, all_doubts((*unseen, _unlisted_pools(context)))
+    return found, doubt_among((*unseen, _unlisted_pools(context)))
 
 
 @once_per_graph
 def _unlisted_pools(context: Context) -> Unknown | None:
     graph = context.graph
-    return all_doubts(
+    return doubt_among(
         graph.unseen(child, each) for parent, child in _PARENTS for each in graph.of_type(parent)
     )
 
@@ -100,7 +99,7 @@ class Count(NamedTuple):
 def _count(value: Value, most: float) -> Count:
     numbers = [whole_number(option) for option in options_of(value)]
     known = [number for number in numbers if number is not None]
-    doubt = value.bare() if isinstance(value, Unknown) else None if known else _NOT_A_NUMBER
+    doubt = value.bare() if isinstance(value, Unknown) else None if known else NOT_A_NUMBER
     return Count(min(known), max(known), doubt) if len(known) == len(numbers) else Count(0, most, doubt)
 
 
@@ -112,7 +111,7 @@ def _sometimes(count: Count, truth: Truth) -> Count:
 
 def _total(counts: Sequence[Count]) -> Count:
     least, most = sum(each.least for each in counts), sum(each.most for each in counts)
-    return Count(least, most, all_doubts(each.doubt for each in counts) if least < most else None)
+    return Count(least, most, doubt_among(each.doubt for each in counts) if least < most else None)
 
 
 class Demand(NamedTuple):

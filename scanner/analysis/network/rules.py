@@ -11,13 +11,13 @@ from scanner.analysis.network.bounds import (
     ANY_PORT,
     ANY_PROTOCOL,
     Bounds,
-    all_doubts,
     exactly,
     read_addresses,
     read_ports,
     read_protocols,
 )
 from scanner.analysis.network.spans import EMPTY, Spans
+from scanner.analysis.unknowns import doubt_among
 from scanner.model.values import Cause, PartialObject, Unknown, Value
 
 PROTOCOL, SOURCE, SOURCE_PORT, DESTINATION, PORT = range(5)
@@ -131,7 +131,7 @@ def build_rule(
     numbers = [whole_number(option) for option in _options(priority)]
     known = priorities if None in numbers else [number for number in numbers if number is not None]
     priority_doubt = _why(priority, "priority") if min(known) < max(known) else None
-    doubt = all_doubts(
+    doubt = doubt_among(
         (absent, *(field.doubt for field in fields), priority_doubt, action_doubt, direction_doubt)
     )
     spelling = priority.text if isinstance(priority, Unknown) else None

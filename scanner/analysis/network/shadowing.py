@@ -8,10 +8,11 @@ from operator import and_, or_
 from typing import NamedTuple
 
 from scanner.analysis.network import addresses
-from scanner.analysis.network.bounds import Bounds, all_doubts
+from scanner.analysis.network.bounds import Bounds
 from scanner.analysis.network.rules import ALLOW, DENY, DESTINATION, PORT, SOURCE, Rule
 from scanner.analysis.network.spans import Spans, holds, intersect, overlaps, union
 from scanner.analysis.network.table import NARROWEST, WIDEST, RuleSet, Table, bits
+from scanner.analysis.unknowns import doubt_among
 from scanner.model.values import Cause, Truth, Unknown
 
 MOST_STEPS = 20_000_000
@@ -160,7 +161,7 @@ def _judge(rules: RuleSet, index: int, budget: _Budget) -> DeadRule | None:
     if not found:
         return None
     truths = (truth for case in found for truth in (case.dead, case.overruled))
-    doubt = all_doubts((rule.doubt, *(truth for truth in truths if isinstance(truth, Unknown))))
+    doubt = doubt_among((rule.doubt, *(truth for truth in truths if isinstance(truth, Unknown))))
     if doubt is None:
         return found[0]
     dead = len(found) == len(cases) and rule.absent is None and all(case.dead is True for case in found)
@@ -213,7 +214,7 @@ class _Case(NamedTuple):
         if not blockers:
             return None
         overruled, opponent = self._overruled(rule)
-        doubt, covering = all_doubts((rule.doubt, at_most.table.doubts(at_most.candidates))), at_most
+        doubt, covering = doubt_among((rule.doubt, at_most.table.doubts(at_most.candidates))), at_most
         if doubt is not None:
             at_least = self._traffic(NARROWEST, rule.earliest, least=False, literal=True)
             if certain := at_least.cover():
@@ -275,7 +276,7 @@ class _Case(NamedTuple):
                 found = _first_opponent(least, opposite)
                 doubts += most.table.doubts(most.candidates), least.table.doubts(least.candidates)
             certain += found
-        doubt = all_doubts(doubts)
+        doubt = doubt_among(doubts)
         if len(certain) == len(rule.actions):
             return True, certain
         return doubt if possible and doubt is not None else bool(possible), possible

@@ -13,9 +13,9 @@ from itertools import accumulate
 from operator import and_, or_, xor
 from typing import Any
 
-from scanner.analysis.network.bounds import all_doubts
 from scanner.analysis.network.rules import ALLOW, DENY, Rule
 from scanner.analysis.network.spans import Spans, ranges
+from scanner.analysis.unknowns import doubt_among
 from scanner.model.values import Unknown
 
 LENIENT = frozenset((ALLOW,))
@@ -131,7 +131,7 @@ class Table:
         return self._spellings[field].get(spelling, 0)
 
     def doubts(self, mask: int) -> Unknown | None:
-        return all_doubts(self.rules[position].doubt for position in bits(mask & self.inexact))
+        return doubt_among(self.rules[position].doubt for position in bits(mask & self.inexact))
 
 
 class RuleSet:

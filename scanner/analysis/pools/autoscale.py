@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from scanner.analysis.pools.derive import above, certain, choose, combine, count, is_true, lazy, members
+from scanner.analysis.context import lazy
+from scanner.analysis.members import members
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.unknowns import above, choose, combine, count, is_on, unless
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Truth, Unknown, Value, all_of, any_of
@@ -20,7 +22,7 @@ class MonitorScaledPool(Pool):
         settings = self.graph.related(self.resource, "autoscale_settings")
         ranges = [
             (
-                all_of((certain(link.doubt), is_true(self.graph.value(link.resource, "properties.enabled")))),
+                all_of((unless(link.doubt), is_on(self.graph.value(link.resource, "properties.enabled")))),
                 *_range(link.resource),
             )
             for link in settings.links
@@ -41,7 +43,7 @@ class MonitorScaledPool(Pool):
         if setting in ("min_nodes", "max_nodes", "autoscales"):
             for link in self.graph.related(self.resource, "autoscale_settings").links:
                 if link.doubt is None:
-                    enabled = is_true(self.graph.value(link.resource, "properties.enabled"))
+                    enabled = is_on(self.graph.value(link.resource, "properties.enabled"))
                     if enabled is not False:
                         return link.resource, "properties.profiles[0].capacity"
                     if setting == "autoscales":

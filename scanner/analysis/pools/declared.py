@@ -34,8 +34,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from scanner.analysis.pools.derive import count, is_true, lazy
+from scanner.analysis.context import lazy
 from scanner.analysis.pools.view import Part, Pool
+from scanner.analysis.unknowns import count, is_on
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Truth, Unknown, Value
 
@@ -129,16 +130,16 @@ class DeclaredPool(Pool):
         stated = self.stated("autoscales")
         if stated is None and self.stated("max_nodes") is not None:
             return True
-        return is_true(self.read("autoscales"))
+        return is_on(self.read("autoscales"))
 
     @lazy
     def spot(self) -> Truth:
-        return is_true(self.read("priority"))
+        return is_on(self.read("priority"))
 
     @lazy
     def spot_only(self) -> Truth:
         stated = self.stated("spot_only")
-        return self.spot if stated is None else is_true(stated)
+        return self.spot if stated is None else is_on(stated)
 
     @lazy
     def start_scripts(self) -> Sequence[Part]:

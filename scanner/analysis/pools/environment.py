@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.pools.declared import DeclaredPool
-from scanner.analysis.pools.derive import derive, shown
 from scanner.analysis.pools.membership import group_of, known_tags, owner_of, unread_tags
 from scanner.analysis.pools.registry import pool_of
 from scanner.analysis.pools.words import words_in
+from scanner.analysis.unknowns import derive, shown
 from scanner.azure import ids
 from scanner.model.paths import dig
 from scanner.model.patterns import matches

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from scanner.analysis.pools.derive import derive, shown
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.unknowns import derive, shown
 from scanner.model.paths import dig
 from scanner.model.values import Value
 

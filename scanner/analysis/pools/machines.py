@@ -5,22 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+from scanner.analysis.context import lazy
+from scanner.analysis.members import members
 from scanner.analysis.pools.autoscale import MonitorScaledPool
-from scanner.analysis.pools.derive import (
+from scanner.analysis.pools.membership import managing_service, members_of
+from scanner.analysis.pools.view import Part, Pool
+from scanner.analysis.unknowns import (
     above,
-    certain,
     count,
     derive,
     doubt_among,
-    is_one_of,
-    lazy,
-    members,
+    is_set,
+    is_word,
     one_of,
-    present,
     truth,
+    unless,
 )
-from scanner.analysis.pools.membership import managing_service, members_of
-from scanner.analysis.pools.view import Part, Pool
 from scanner.azure.compute_types import SCALE_SET, VM
 from scanner.azure.relation import Relation, Way
 from scanner.graph.links import NOTHING, Related
@@ -73,7 +73,7 @@ class Machine(Pool):
     @lazy
     def nics(self) -> Sequence[Part]:
         return [
-            Part(self.resource, at, dig(configuration, "properties"), certain(doubt))
+            Part(self.resource, at, dig(configuration, "properties"), unless(doubt))
             for at, configuration, doubt in walk(self.resource.body, f"{self.PATHS['nics']}[*]")
         ]
 
@@ -104,11 +104,11 @@ class VirtualMachine(Machine):
 
     @lazy
     def in_scale_set(self) -> Truth:
-        return present(dig(self.resource.body, "properties.virtualMachineScaleSet.id"))
+        return is_set(dig(self.resource.body, "properties.virtualMachineScaleSet.id"))
 
     @lazy
     def disposable(self) -> Truth:
-        ephemeral = is_one_of(self.read("ephemeral"), "local")
+        ephemeral = is_word(self.read("ephemeral"), "local")
         return any_of((self.spot, ephemeral, self.in_scale_set, self.orchestrator is not None))
 
     @lazy
@@ -155,7 +155,7 @@ class ScaleSet(Machine, MonitorScaledPool):
 
     @lazy
     def flexible(self) -> Truth:
-        return is_one_of(self.graph.value(self.resource, "properties.orchestrationMode"), "flexible")
+        return is_word(self.graph.value(self.resource, "properties.orchestrationMode"), "flexible")
 
     @lazy
     def members(self) -> Sequence[Resource]:
@@ -189,7 +189,7 @@ class ScaleSet(Machine, MonitorScaledPool):
     @lazy
     def size(self) -> Value:
         name = self.read("size")
-        if is_one_of(name, "mix") is True:
+        if is_word(name, "mix") is True:
             mix = members(dig(self.resource.body, "properties.skuProfile.vmSizes"))
             return one_of([dig(size, "name") for size, _ in mix], _MIXED)
         if name is None and self.members:

@@ -6,24 +6,24 @@ from collections.abc import Mapping, Sequence
 from math import ceil, inf
 from typing import ClassVar
 
+from scanner.analysis.context import lazy
+from scanner.analysis.members import members
 from scanner.analysis.pools.autoscale import MonitorScaledPool
 from scanner.analysis.pools.batch_formula import node_ranges
-from scanner.analysis.pools.derive import (
+from scanner.analysis.pools.membership import members_of
+from scanner.analysis.pools.view import Part, Pool
+from scanner.analysis.unknowns import (
     above,
-    certain,
     choose,
     combine,
     count,
     derive,
-    is_one_of,
-    is_true,
-    lazy,
-    members,
+    is_on,
+    is_word,
     one_of,
     truth,
+    unless,
 )
-from scanner.analysis.pools.membership import members_of
-from scanner.analysis.pools.view import Part, Pool
 from scanner.azure.compute_types import AKS_CLUSTER, AKS_POOL
 from scanner.azure.relation import Relation, Way
 from scanner.model.paths import dig, walk
@@ -81,7 +81,7 @@ class AksPool(Pool):
 
     @lazy
     def autoscales(self) -> Truth:
-        return is_true(self.read("autoscales"))
+        return is_on(self.read("autoscales"))
 
     @lazy
     def min_nodes(self) -> Value:
@@ -158,7 +158,7 @@ class MlOnlineDeployment(MonitorScaledPool):
         settings = dig(self.resource.body, "properties.scaleSettings")
         limits = (dig(settings, name) for name in ("minInstances", "maxInstances"))
         least, most = (1 if limit is None else count(limit) for limit in limits)
-        return [(is_one_of(dig(settings, "scaleType"), "targetutilization"), least, most)]
+        return [(is_word(dig(settings, "scaleType"), "targetutilization"), least, most)]
 
 
 class BatchPool(Pool):
@@ -223,7 +223,7 @@ class BatchPool(Pool):
     @lazy
     def zones(self) -> Value:
         # "Zonal" spreads the nodes over all zones of the region.
-        return choose(is_one_of(self.read("zones"), "zonal"), ["1", "2", "3"], [])
+        return choose(is_word(self.read("zones"), "zonal"), ["1", "2", "3"], [])
 
     @lazy
     def os(self) -> Value:
@@ -234,7 +234,7 @@ class BatchPool(Pool):
     @lazy
     def extensions(self) -> Sequence[Part]:
         return [
-            Part(self.resource, at, extension, certain(doubt))
+            Part(self.resource, at, extension, unless(doubt))
             for at, extension, doubt in walk(self.resource.body, f"{_BATCH_MACHINE}.extensions[*]")
         ]
 

@@ -7,13 +7,13 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_graph, once_per_resource
-from scanner.analysis.pools.derive import certain, doubt_among, is_one_of, spelling
 from scanner.analysis.pools.machines import VirtualMachine
 from scanner.analysis.pools.membership import group_of
 from scanner.analysis.pools.ports import back_end_pools
 from scanner.analysis.pools.registry import all_pools, pool_of
 from scanner.analysis.pools.role import NO_ROLE, role_of
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.unknowns import doubt_among, folded_text, is_word, unless
 from scanner.azure import ids
 from scanner.azure.compute_types import SCALE_SET, VM
 from scanner.graph.graph import doubt_given
@@ -87,7 +87,7 @@ def _works_with(pool: Pool, other: Pool) -> Truth:
     role, other_role = (role_of(each.context, each.resource).value for each in (pool, other))
     same_role = role == other_role or _differ(role, other_role)
     same_size = role == "inference" or _same_size(pool.size, other.size)
-    return all_of((same_role, same_size, certain(doubt_given(other.resource, pool.resource))))
+    return all_of((same_role, same_size, unless(doubt_given(other.resource, pool.resource))))
 
 
 def _differ(first: Value, second: Value) -> Truth:
@@ -112,7 +112,7 @@ def _more_copies(resource: Resource) -> Unknown | None:
 
 def _unseen_partners(pool: Pool, role: Value) -> Unknown | None:
     """A serving machine whose load balancer cannot be seen may have partners anywhere."""
-    if is_one_of(role, "inference") is False:
+    if is_word(role, "inference") is False:
         return None
     graph, resource = pool.graph, pool.resource
     if pool.kind not in ("vm", "scale-set"):
@@ -141,7 +141,7 @@ def _index(context: Context) -> _Index:
         pool, role = pool_of(context, resource), role_of(context, resource).value
         if pool is None or role == "development" or (role == "other" and pool.of_size("infiniband") is False):
             continue
-        serves = is_one_of(role, "inference") is not False
+        serves = is_word(role, "inference") is not False
         for back_end, doubt in back_end_pools(pool) if serves else ():
             index.balanced.add(resource)
             index.unknown_back_end = doubt_among((index.unknown_back_end, back_end, doubt))
@@ -159,7 +159,7 @@ def _keys(pool: Pool, role: Value, serves: bool) -> Iterator[Hashable]:
             # train-head and train-worker-1 are parts of one job.
             yield "job", group_of(resource), _PART_IN_JOB.sub("", _COUNTER.sub("", resource.name.lower()))
         for name in _SETS:
-            if found := spelling(dig(resource.body, ("properties", name, "id"))):
+            if found := folded_text(dig(resource.body, ("properties", name, "id"))):
                 yield found
     elif serves and pool.kind == "aks-node-pool":
         # One pool for each zone is a common layout: infer1, infer2, infer3.

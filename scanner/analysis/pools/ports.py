@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_resource
-from scanner.analysis.pools.derive import is_one_of, members
+from scanner.analysis.members import members
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.unknowns import is_word
 from scanner.azure import ids
 from scanner.azure.compute_types import NSG, NSG_RULE
 from scanner.azure.relation import Relation, Way
@@ -91,7 +92,7 @@ def _named_ports(context: Context, nsg: Resource) -> list[PortSign]:
     signs = []
     for link in context.graph.follow(nsg, _RULES).links:
         rule = dig(link.resource.body, "properties")
-        admits = (is_one_of(dig(rule, "access"), "allow"), is_one_of(dig(rule, "direction"), "inbound"))
+        admits = (is_word(dig(rule, "access"), "allow"), is_word(dig(rule, "direction"), "inbound"))
         if link.doubt is None and admits == (True, True):
             ports = [dig(rule, "destinationPortRange")]
             ports += [port for port, there in members(dig(rule, "destinationPortRanges")) if there is True]

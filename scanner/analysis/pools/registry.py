@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from scanner.analysis.context import Context, once_per_graph, once_per_resource
 from scanner.analysis.pools.declared import DeclaredPool
-from scanner.analysis.pools.derive import is_one_of
 from scanner.analysis.pools.machines import ScaleSet, VirtualMachine
 from scanner.analysis.pools.managed import AksPool, BatchPool, MlCluster, MlInstance, MlOnlineDeployment
 from scanner.analysis.pools.membership import owner_of
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.unknowns import is_word
 from scanner.azure import compute_types as types
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
@@ -36,14 +36,14 @@ def pool_of(context: Context, resource: Resource) -> Pool | None:
     if view is MlCluster:
         # Other compute types only attach something that exists elsewhere.
         compute_type = dig(resource.body, "properties.computeType")
-        if is_one_of(compute_type, "computeinstance") is True:
+        if is_word(compute_type, "computeinstance") is True:
             view = MlInstance
-        elif is_one_of(compute_type, "amlcompute", "computeinstance") is False:
+        elif is_word(compute_type, "amlcompute", "computeinstance") is False:
             return None
     elif view is MlOnlineDeployment:
         # On Kubernetes the nodes belong to an AKS pool.
         hosted_on = dig(resource.body, "properties.endpointComputeType")
-        view = None if is_one_of(hosted_on, "kubernetes") is True else view
+        view = None if is_word(hosted_on, "kubernetes") is True else view
     return None if view is None else view(context, resource)
 
 

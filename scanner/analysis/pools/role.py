@@ -8,14 +8,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_resource
+from scanner.analysis.members import members
 from scanner.analysis.pools.declared import DeclaredPool
-from scanner.analysis.pools.derive import derive, doubt_among, is_one_of, known, members, one_of, shown
 from scanner.analysis.pools.images import image_kind
 from scanner.analysis.pools.membership import lowered, owner_of, unread_tags
 from scanner.analysis.pools.ports import PortSign, own_port_signs, subnet_port_signs
 from scanner.analysis.pools.registry import pool_of
 from scanner.analysis.pools.view import Pool
 from scanner.analysis.pools.words import words_in
+from scanner.analysis.unknowns import derive, doubt_among, is_word, known, one_of, shown
 from scanner.model.estate import SourceKind
 from scanner.model.paths import dig
 from scanner.model.patterns import matches
@@ -206,7 +207,7 @@ def _from_batch_deployments(pool: Pool) -> Role | None:
 
 def _from_inter_node_communication(pool: Pool) -> Role | None:
     path, words = "properties.interNodeCommunication", words_in(pool.resource.name)
-    enabled = is_one_of(dig(pool.resource.body, path), "enabled")
+    enabled = is_word(dig(pool.resource.body, path), "enabled")
     if enabled is False or _role_in(words, True) == "inference":
         return None
     # Terraform turns it on by default, so there it counts only on hardware that training would use.

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_graph, once_per_resource
+from scanner.analysis.members import members
 from scanner.analysis.pools.declared import DeclaredPool
-from scanner.analysis.pools.derive import certain, doubt_among, is_one_of, members, present, spelling
 from scanner.analysis.pools.membership import group_of
 from scanner.analysis.pools.registry import pool_of
 from scanner.analysis.pools.view import Pool
+from scanner.analysis.unknowns import doubt_among, folded_text, is_set, is_word, unless
 from scanner.azure import compute_types as types
 from scanner.azure import ids
 from scanner.azure.compute_types import LUSTRE, NETAPP_VOLUME, STORAGE_ACCOUNT, VNET
@@ -104,14 +105,14 @@ class _Index:
                 principal = dig(assignment.body, "properties.principalId")
                 for store in _accounts_in(graph, assignment, ids.parent_of(assignment.id), "identity"):
                     unsure = principal if isinstance(principal, Unknown) and not principal.text else None
-                    self.by_principal[spelling(principal)].append(store.given(assignment.maybe, unsure))
+                    self.by_principal[folded_text(principal)].append(store.given(assignment.maybe, unsure))
 
     def _add_account(self, account: Resource) -> None:
         self.by_name[account.name.lower()] = account
         closed = any_of(
             (
-                is_one_of(dig(account.body, "properties.publicNetworkAccess"), "disabled"),
-                is_one_of(dig(account.body, "properties.networkAcls.defaultAction"), "deny"),
+                is_word(dig(account.body, "properties.publicNetworkAccess"), "disabled"),
+                is_word(dig(account.body, "properties.networkAcls.defaultAction"), "deny"),
             )
         )
         # An account for diagnostics holds no checkpoints.
@@ -142,7 +143,7 @@ def _index(context: Context) -> _Index:
 def _accounts_in(graph: Graph, holder: Resource, reference: Value, tie: str) -> Iterator[Store]:
     found = graph.resolve(holder, reference, STORAGE_ACCOUNT)
     for link in found.links:
-        yield Store(_ACCOUNT, link.resource.name, tie, link.resource, certain(link.doubt))
+        yield Store(_ACCOUNT, link.resource.name, tie, link.resource, unless(link.doubt))
     if found.doubt is not None:
         yield Store(_ACCOUNT, "", tie, None, found.doubt.bare())
 
@@ -184,8 +185,8 @@ def _of_batch(pool: Pool, index: _Index) -> Iterator[Store]:
         for name, (kind, label) in _MOUNTS.items():
             settings = dig(mount, name)
             if settings is not None:
-                source = spelling(dig(settings, label)) or "a mount"
-                yield Store(kind, source, "configured", index.by_name.get(source), present(settings)).given(
+                source = folded_text(dig(settings, label)) or "a mount"
+                yield Store(kind, source, "configured", index.by_name.get(source), is_set(settings)).given(
                     doubt
                 )
 
@@ -200,7 +201,10 @@ def _by_identity(pool: Pool, index: _Index) -> Iterator[Store]:
         if isinstance(principal, Unknown) and principal.text is None:
             yield from (store.given(principal) for some in index.by_principal.values() for store in some)
         elif principal is not None:
-            yield from (*index.by_principal.get(spelling(principal), ()), *index.by_principal.get(None, ()))
+            yield from (
+                *index.by_principal.get(folded_text(principal), ()),
+                *index.by_principal.get(None, ()),
+            )
 
 
 def _by_network(pool: Pool, index: _Index) -> Iterator[Store]:

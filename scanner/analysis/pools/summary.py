@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from scanner.analysis.context import Context, once_per_resource
+from scanner.analysis.members import members
 from scanner.analysis.pools.declared import DeclaredPool
-from scanner.analysis.pools.derive import is_one_of, known, members, shown
 from scanner.analysis.pools.managed import NODE_POOLS
 from scanner.analysis.pools.registry import all_pools, pool_of
 from scanner.analysis.pools.role import role_of
 from scanner.analysis.pools.stores import stores_in_reach
 from scanner.analysis.pools.view import KIND_LABELS, Pool
+from scanner.analysis.unknowns import is_word, known, shown
 from scanner.azure import ids
 from scanner.azure.compute_types import AKS_CLUSTER, NSG
 from scanner.model.paths import dig
@@ -43,7 +44,7 @@ def may_be_ai(context: Context, resource: Resource) -> Truth:
     pool = pool_of(context, resource)
     if pool is None or resource.type_key.startswith(_AI_SERVICES):
         return is_ai(context, resource)
-    return any_of((pool.gpu, negate(is_one_of(role_of(context, resource).value, "other"))))
+    return any_of((pool.gpu, negate(is_word(role_of(context, resource).value, "other"))))
 
 
 def inventory(context: Context) -> list[Pool]:

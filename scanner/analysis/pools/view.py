@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from scanner.analysis.context import Context
-from scanner.analysis.pools.derive import above, count, derive, is_one_of, lazy
+from scanner.analysis.context import Context, lazy
 from scanner.analysis.pools.membership import known_tags, lowered
+from scanner.analysis.unknowns import above, count, derive, is_word
 from scanner.azure import ids
 from scanner.azure.sizes import size_named
 from scanner.graph.links import Related
@@ -144,7 +144,7 @@ class Pool:
 
     @lazy
     def spot(self) -> Truth:
-        return is_one_of(self.read("priority"), "spot", "low", "lowpriority", "low_priority")
+        return is_word(self.read("priority"), "spot", "low", "lowpriority", "low_priority")
 
     @lazy
     def spot_only(self) -> Truth:

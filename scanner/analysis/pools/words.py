@@ -5,17 +5,20 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from scanner.model.values import HOLE_CLOSE, HOLE_OPEN
+from scanner.model.values import ANY_HOLE, HOLE_OPEN
 
-_HOLE = re.compile(f"{HOLE_OPEN}[^{HOLE_CLOSE}]*{HOLE_CLOSE}")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 def without_holes(name: str) -> str:
-    return _HOLE.sub("-", name) if HOLE_OPEN in name else name
+    return ANY_HOLE.sub("-", name) if HOLE_OPEN in name else name
 
 
 @lru_cache(maxsize=8192)
 def words_in(name: str) -> tuple[str, ...]:
     """`vmGpuTrain-01` has vm, gpu and train."""
     return tuple(map(str.lower, _WORD.findall(without_holes(name))))
+
+
+def plural(amount: float, noun: str) -> str:
+    return f"{amount:g} {noun}" if amount == 1 else f"{amount:g} {noun}s"

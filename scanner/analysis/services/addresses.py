@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from scanner.analysis.context import Context, once_per_graph
-from scanner.analysis.services.answers import spelling
+from scanner.analysis.unknowns import text_of
 from scanner.azure.ids import could_be_same_name
 from scanner.model.resource import Resource
 from scanner.model.values import HOLE_CLOSE, HOLE_OPEN, Truth, Unknown, Value, all_of, hole, readable
@@ -86,7 +86,7 @@ class Hosts:
         if isinstance(url, Unknown) and url.options:
             found = [each for option in url.options for each in self.behind(option)]
             return [(resource, all_of((url, truth))) for resource, truth in found]
-        text = spelling(url)
+        text = text_of(url)
         if text is None:
             return (
                 [(resource, url.bare()) for resource in self._resources] if isinstance(url, Unknown) else []

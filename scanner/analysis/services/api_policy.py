@@ -9,7 +9,7 @@ import re
 from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_resource
-from scanner.analysis.services.answers import is_word, spelling
+from scanner.analysis.unknowns import is_word, text_of
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import HOLE_CLOSE, HOLE_OPEN, Cause, Truth, Unknown, Value, hole, readable
@@ -47,7 +47,7 @@ class Document(NamedTuple):
 @once_per_resource
 def read_document(context: Context, holder: Resource) -> Document:
     value = dig(holder.body, "properties.value")
-    text = spelling(value)
+    text = text_of(value)
     linked = is_word(dig(holder.body, "properties.format"), "xml-link", "rawxml-link")
     if linked is True or text is None:
         elsewhere = Unknown("an API Management policy is kept outside the scan", Cause.NOT_COLLECTED)

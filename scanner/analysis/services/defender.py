@@ -6,8 +6,9 @@ from collections import Counter
 
 from scanner.analysis.context import Context, once_per_graph
 from scanner.analysis.fact import Clue, Item
+from scanner.analysis.members import member_if, more_if
 from scanner.analysis.pools.membership import managing_service, unread_tags
-from scanner.analysis.services.answers import is_word, member_if, more_if, shown, sure
+from scanner.analysis.unknowns import is_word, shown, unless
 from scanner.azure import ids
 from scanner.azure.relations import services
 from scanner.model.paths import dig
@@ -43,7 +44,7 @@ def _needs_plan(context: Context, resource: Resource) -> Truth:
         # The Containers plan looks after the nodes of AKS.
         if managing_service(context, resource) == "aks":
             return False
-        return sure(unread_tags(resource.body.get("tags"), "aks-managed-poolname", "poolname"))
+        return unless(unread_tags(resource.body.get("tags"), "aks-managed-poolname", "poolname"))
     return True
 
 

@@ -7,7 +7,8 @@ from functools import cache
 
 from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.fact import Clue, Item
-from scanner.analysis.services.answers import is_word, member_if, more_if, present, shown, spelling, sure
+from scanner.analysis.members import each_at, member_if, more_if
+from scanner.analysis.unknowns import is_word, shown, text_of, unless
 from scanner.azure.relation import EVERY_TYPE, Relation, Way
 from scanner.graph.links import Link
 from scanner.model.paths import dig
@@ -68,7 +69,7 @@ def private_endpoints(context: Context, resource: Resource) -> list[Value]:
             listed.add((link.resource.key, shown(item["status"]).lower()))
             found.append(item)
         else:
-            found += member_if(item, sure(link.doubt), _could_serve(item["subresources"], resource))
+            found += member_if(item, unless(link.doubt), _could_serve(item["subresources"], resource))
     if context.graph.deployed and dig(resource.body, _OWN_CONNECTIONS) not in (None, []):
         found += _from_own_connections(resource, listed)
     if not context.graph.deployed:
@@ -87,7 +88,7 @@ def _from_declared_connections(context: Context, resource: Resource) -> Iterator
     for link in context.graph.follow(resource, _connections_of(resource.type_key)).links:
         if (status := dig(link.resource.body, _STATUS)) is not None:
             item = _item(link.resource.name, status, None, link.resource, _STATUS)
-            yield from member_if(item, sure(link.doubt))
+            yield from member_if(item, unless(link.doubt))
 
 
 def _from_managed_networks(context: Context, resource: Resource) -> Iterator[Value]:
@@ -95,9 +96,9 @@ def _from_managed_networks(context: Context, resource: Resource) -> Iterator[Val
         for link in context.graph.follow(resource, row).links:
             holder = link.resource
             # A holder whose target is unknown may well have none.
-            if link.doubt is None or (spelling(dig(holder.body, link.path)) or "").lower() == resource.key:
+            if link.doubt is None or (text_of(dig(holder.body, link.path)) or "").lower() == resource.key:
                 item = _item(holder.name, _awaited(context, holder), None, holder, link.path)
-                yield from member_if(item, sure(link.doubt))
+                yield from member_if(item, unless(link.doubt))
 
 
 def _from_endpoint(context: Context, link: Link) -> Item:
@@ -115,7 +116,7 @@ def _connection(endpoint: Resource, at: KeyPath) -> Value:
     plain = dig(endpoint.body, at) if len(at) == 3 else None
     if isinstance(plain, dict):
         return plain
-    connections = present(endpoint.body, (*at[:2], "[*]"))
+    connections = each_at(endpoint.body, (*at[:2], "[*]"))
     matching = [found for where, found, _ in connections if where == at]
     return matching[0] if len(matching) == 1 else dig(endpoint.body, at[:2])
 
@@ -138,7 +139,7 @@ def _could_serve(groups: Value, resource: Resource) -> Truth:
 
 def _from_own_connections(resource: Resource, listed: set[tuple[str, str]]) -> Iterator[Value]:
     """A deployed service lists its connections, those from subscriptions outside the scan included."""
-    for at, connection, there in present(resource.body, f"{_OWN_CONNECTIONS}[*]"):
+    for at, connection, there in each_at(resource.body, f"{_OWN_CONNECTIONS}[*]"):
         if isinstance(connection, Unknown):
             yield connection.bare()
             continue

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_graph, once_per_resource
 from scanner.analysis.fact import Clue, Item
+from scanner.analysis.members import each_at, member_if, more_if
 from scanner.analysis.services.addresses import Hosts, owner_of, split_host
-from scanner.analysis.services.answers import member_if, more_if, present, shown, spelling, sure
 from scanner.analysis.services.api_policy import Document, read_document, with_named_values
+from scanner.analysis.unknowns import shown, text_of, unless
 from scanner.azure import ids
 from scanner.azure.relation import Relation, Way
 from scanner.azure.relations.services import AI_SERVICE, API, APIM, WORKSPACE
@@ -43,9 +44,9 @@ class Applied(NamedTuple):
 
 def _named(related: Related, name: Value) -> list[tuple[Resource, Truth]]:
     """The related resources that have, or may have, this name."""
-    text = (spelling(name) or "").lower()
+    text = (text_of(name) or "").lower()
     exact = [
-        (link.resource, sure(link.doubt)) for link in related.links if link.resource.name.lower() == text
+        (link.resource, unless(link.doubt)) for link in related.links if link.resource.name.lower() == text
     ]
     doubt = name.bare() if isinstance(name, Unknown) else Unknown(f"'{text}' may be another name for it")
     return exact or [
@@ -72,7 +73,7 @@ def _documents(
     found = _unread(level, owner, truth, policies.doubt)
     for link in policies.links:
         document = read_document(context, link.resource)
-        there = all_of((truth, sure(link.doubt)))
+        there = all_of((truth, unless(link.doubt)))
         found.append(Applied(level, link.resource, document, there))
         for name in document.fragments:
             fragments = context.graph.related(service, "api_policy_fragments")
@@ -90,11 +91,11 @@ def _documents(
 def _product_members(context: Context, product: Resource) -> tuple[dict[str, Truth], Unknown | None]:
     """The lower-case names of a product's APIs, and why it may have others."""
     listed = context.graph.related(product, "product_apis")
-    members = {link.resource.name.lower(): sure(link.doubt) for link in listed.links}
+    members = {link.resource.name.lower(): unless(link.doubt) for link in listed.links}
     doubt = listed.doubt
     for link in context.graph.follow(product, _API_LINKS).links:
         target = dig(link.resource.body, "properties.apiId")
-        members[(spelling(target) or HOLE_OPEN).rpartition("/")[2].lower()] = sure(link.doubt)
+        members[(text_of(target) or HOLE_OPEN).rpartition("/")[2].lower()] = unless(link.doubt)
     service = ids.parent_of(product.id)
     for name in members:
         if HOLE_OPEN in name and context.graph.get(f"{service}/apis/{name}") is None:
@@ -117,7 +118,7 @@ def _applied(context: Context, api: Resource) -> list[Applied]:
     operations = graph.related(api, "api_operations")
     found += _unread("operation", api, True, operations.doubt)
     for link in operations.links:
-        found += _documents(context, service, link.resource, "operation", sure(link.doubt))
+        found += _documents(context, service, link.resource, "operation", unless(link.doubt))
     if inherits is False:
         return found
     products = graph.related(service, "api_products")
@@ -127,7 +128,7 @@ def _applied(context: Context, api: Resource) -> list[Applied]:
         holds = members.get(api.name.lower().partition(";rev=")[0], False if doubt is None else doubt)
         if holds is not False:
             found += _documents(
-                context, service, link.resource, "product", all_of((inherits, holds, sure(link.doubt)))
+                context, service, link.resource, "product", all_of((inherits, holds, unless(link.doubt)))
             )
     return found + _documents(context, service, service, "service", inherits)
 
@@ -164,15 +165,15 @@ def _backend_urls(
         yield _missing(backends, "back end", name), truth
     for backend, certain in named:
         yield with_named_values(dig(backend.body, "properties.url")), all_of((truth, certain))
-        for _, member, there in () if in_pool else present(backend.body, "properties.pool.services[*].id"):
-            text = spelling(member)
+        for _, member, there in () if in_pool else each_at(backend.body, "properties.pool.services[*].id"):
+            text = text_of(member)
             member_name = member if text is None else text.rpartition("/")[2]
             yield from _backend_urls(backends, member_name, all_of((truth, certain, there)), in_pool=True)
 
 
 def _host_labels(model: Resource) -> Iterator[str]:
     subdomain = dig(model.body, "properties.customSubDomainName")
-    yield spelling(subdomain) or (
+    yield text_of(subdomain) or (
         hole(f"subdomain of {model.name}") if isinstance(subdomain, Unknown) else model.name
     )
     for path in ("properties.endpoint", "properties.scoringUri"):
@@ -188,7 +189,7 @@ def _model_hosts(context: Context) -> Hosts:
 
 
 def _is_model(context: Context, url: Value) -> Truth:
-    text = spelling(url)
+    text = text_of(url)
     if text is None:
         return url.bare() if isinstance(url, Unknown) else False
     label, domain = split_host(text)
@@ -202,7 +203,7 @@ def _is_model(context: Context, url: Value) -> Truth:
 
 
 def _host_name(context: Context, url: Value) -> str:
-    label, domain = split_host(spelling(url) or "")
+    label, domain = split_host(text_of(url) or "")
     owner = None if domain else owner_of(context, label)
     return readable(label + domain if owner is None else owner.name) or "an unknown address"
 
@@ -233,7 +234,7 @@ def _fronts(context: Context) -> tuple[dict[Resource, list[Value]], list[Value]]
     routes = [(api, *route) for api in graph.of_type(API) for route in _urls(context, api)]
     for gateway in graph.of_type(APPLICATION_GATEWAY):
         path = "properties.backendAddressPools[*].properties.backendAddresses[*].fqdn"
-        routes += [(gateway, host, there) for _, host, there in present(gateway.body, path)]
+        routes += [(gateway, host, there) for _, host, there in each_at(gateway.body, path)]
     doubts = [graph.related(service, "apis").doubt for service in graph.of_type(APIM)]
     fronts: dict[Resource, list[Value]] = {}
     for gateway, url, truth in routes:
@@ -245,7 +246,7 @@ def _fronts(context: Context) -> tuple[dict[Resource, list[Value]], list[Value]]
             {"name": name, "type": gateway.type}, name, [Clue(f"{name} forwards to it", gateway)].copy
         )
         for model, certain in _model_hosts(context).behind(url):
-            fronts.setdefault(model, []).extend(member_if(item, truth, certain, sure(gateway.maybe)))
+            fronts.setdefault(model, []).extend(member_if(item, truth, certain, unless(gateway.maybe)))
     return fronts, [doubt for doubt in doubts if doubt is not None][:1]
 
 

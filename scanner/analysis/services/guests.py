@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.fact import Clue, Item
+from scanner.analysis.members import each_at, member_if, members, more_if
 from scanner.analysis.pools import Pool, pool_of
-from scanner.analysis.pools.derive import choose, derive, members
 from scanner.analysis.pools.machines import ScaleSet
 from scanner.analysis.pools.membership import possible_members
 from scanner.analysis.services import defender
-from scanner.analysis.services.answers import is_on, is_set, is_word, member_if, more_if, present, sure
 from scanner.analysis.services.scopes import alerts
+from scanner.analysis.unknowns import choose, derive, is_on, is_set, is_word, unless
 from scanner.azure.compute_types import VM
 from scanner.graph.graph import doubt_given
 from scanner.model.paths import dig
@@ -102,7 +102,7 @@ def machine_names(context: Context, resource: Resource) -> list[Value]:
         if machine is None:
             found += more_if(doubt)
         else:
-            found += member_if(readable(machine.view.resource.name), sure(doubt))
+            found += member_if(readable(machine.view.resource.name), unless(doubt))
     return found
 
 
@@ -127,7 +127,7 @@ def _extension_types(context: Context, machine: Machine) -> list[Value]:
         if plan is not None:
             paid = is_word(dig(plan.body, "properties.pricingTier"), "standard")
             name = choose(is_word(machine.view.os, "windows"), "MDE.Windows", "MDE.Linux")
-            types += member_if(name, paid, sure(plan.maybe))
+            types += member_if(name, paid, unless(plan.maybe))
         else:
             types += more_if(context.graph.unseen(defender.PRICING, machine.view.resource))
     return types
@@ -139,7 +139,7 @@ def data_collection(context: Context, machine: Machine) -> Reading:
         related = context.graph.related(holder, "data_collection_associations")
         for link in related.links:
             has_rule = is_set(dig(link.resource.body, "properties.dataCollectionRuleId"))
-            rules += member_if(readable(link.resource.name), has_rule, sure(link.doubt))
+            rules += member_if(readable(link.resource.name), has_rule, unless(link.doubt))
         rules += more_if(related.doubt)
     return {"associations": rules}, ""
 
@@ -185,7 +185,7 @@ def disk_encryption(context: Context, machine: Machine) -> Reading:
         path, in_guest = "properties.enableEncryptionAtHost", []
     elif kind == "batch-pool":
         path = f"{_BATCH_MACHINE}.securityProfile.encryptionAtHost"
-        targets = present(body, f"{_BATCH_MACHINE}.diskEncryptionConfiguration.targets[*]")
+        targets = each_at(body, f"{_BATCH_MACHINE}.diskEncryptionConfiguration.targets[*]")
         in_guest = [all_of((there, is_word(target, "temporarydisk"))) for _, target, there in targets]
     else:
         path = f"{machine.profile}.securityProfile.encryptionAtHost"

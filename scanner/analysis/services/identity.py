@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_graph, once_per_resource
 from scanner.analysis.fact import Clue, Item
+from scanner.analysis.members import member_if, more_if
 from scanner.analysis.pools import pool_of
 from scanner.analysis.pools.machines import ScaleSet
 from scanner.analysis.services.addresses import belongs_to, owner_of
-from scanner.analysis.services.answers import is_word, judge, member_if, more_if, shown, spelling, sure
 from scanner.analysis.services.guests import scale_set_members
+from scanner.analysis.unknowns import is_word, shown, text_of, truth, unless
 from scanner.azure import ids
 from scanner.graph.graph import doubt_given
 from scanner.model.paths import dig
@@ -73,13 +74,13 @@ def _assignments(context: Context) -> _Assignments:
 def _identities(context: Context, resource: Resource) -> Iterator[Identity]:
     identity = resource.body.get("identity")
     if identity is not None:
-        system = judge(dig(identity, "type"), lambda kind: "systemassigned" in str(kind).lower())
+        system = truth(dig(identity, "type"), lambda kind: "systemassigned" in str(kind).lower())
         if system is not False:
             yield Identity("its system-assigned identity", resource.id, dig(identity, "principalId"), system)
         yield from _user_assigned(context, dig(identity, "userAssignedIdentities"), True)
     kubelet = dig(resource.body, "properties.identityProfile.kubeletidentity")
     if kubelet is not None and resource.type_key == "microsoft.containerservice/managedclusters":
-        owner_id = spelling(dig(kubelet, "resourceId")) or resource.id
+        owner_id = text_of(dig(kubelet, "resourceId")) or resource.id
         yield Identity("its kubelet identity", owner_id, dig(kubelet, "objectId"), True)
 
 
@@ -115,8 +116,8 @@ def _unnamed(context: Context, identity: Identity) -> Unknown | None:
 
 def _is_identity(context: Context, principal: Value, identity: Identity) -> Truth:
     if isinstance(principal, Unknown) and principal.options:
-        return judge(principal, lambda option: _is_identity(context, option, identity))
-    text, own = spelling(principal), spelling(identity.principal)
+        return truth(principal, lambda option: _is_identity(context, option, identity))
+    text, own = text_of(principal), text_of(identity.principal)
     if text is not None and own is not None and text.lower() == own.lower():
         return True
     if not isinstance(principal, Unknown):
@@ -136,7 +137,7 @@ def _is_identity(context: Context, principal: Value, identity: Identity) -> Trut
 def _role(definition: Value) -> Value:
     if isinstance(definition, Unknown) and definition.options:
         return replace(definition.bare(), options=tuple(map(_role, definition.options)))
-    name = (spelling(definition) or HOLE_OPEN).rpartition("/")[2]
+    name = (text_of(definition) or HOLE_OPEN).rpartition("/")[2]
     if HOLE_OPEN not in name:
         return _ROLE_NAMES.get(name.lower(), name)
     return definition.bare() if isinstance(definition, Unknown) else None
@@ -145,7 +146,7 @@ def _role(definition: Value) -> Value:
 def _level(scope: Value) -> Value:
     if isinstance(scope, Unknown) and scope.options:
         return replace(scope.bare(), options=tuple(map(_level, scope.options)))
-    text = spelling(scope)
+    text = text_of(scope)
     key = HOLE_OPEN if text is None else text.lower().rstrip("/")
     if key.startswith("/providers/microsoft.management/managementgroups/"):
         return "management group"
@@ -164,7 +165,7 @@ def _item(assignment: Resource, identity: Identity) -> Item:
     scope = dig(assignment.body, "properties.scope")
     scope = ids.parent_of(assignment.id) if scope is None else scope
     role, level = _role(dig(assignment.body, "properties.roleDefinitionId")), _level(scope)
-    name = (spelling(scope) or "").rpartition("/")[2]
+    name = (text_of(scope) or "").rpartition("/")[2]
     where = f"{shown(level)} {name}" if name and HOLE_OPEN not in name else f"the {shown(level)}"
     text = f"{identity.label} is {shown(role)} of {where}"
     return Item(
@@ -184,11 +185,11 @@ def _all_identities(context: Context, resource: Resource) -> list[Identity]:
         return found
     for machine, doubt in scale_set_members(context, pool):
         if machine is None:
-            found.append(Identity("the identity of a VM", "", doubt, sure(doubt)))
+            found.append(Identity("the identity of a VM", "", doubt, unless(doubt)))
             continue
         for each in _identities(context, machine):
             label = f"the identity of {readable(machine.name)}" if each.owner_id == machine.id else each.label
-            found.append(each._replace(label=label, truth=all_of((each.truth, sure(doubt)))))
+            found.append(each._replace(label=label, truth=all_of((each.truth, unless(doubt)))))
     return list({(each.label, each.owner_id.lower(), each.truth is True): each for each in found}.values())
 
 
@@ -213,5 +214,5 @@ def role_assignments(context: Context, resource: Resource) -> list[Value]:
             same = _is_identity(context, _principal(assignment), identity)
             if same is not False:
                 doubt = doubt_given(assignment, resource)
-                found += member_if(_item(assignment, identity), identity.truth, same, sure(doubt))
+                found += member_if(_item(assignment, identity), identity.truth, same, unless(doubt))
     return found + more_if(context.graph.unseen(ROLE_ASSIGNMENT, resource))

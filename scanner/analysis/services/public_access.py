@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_resource
+from scanner.analysis.members import each_at
 from scanner.analysis.network.addresses import IPV4, PUBLIC_IPV4, parse_prefix
 from scanner.analysis.network.spans import Spans, covers, union
-from scanner.analysis.services.answers import is_on, is_set, is_word, judge, present, shown, sure
 from scanner.analysis.services.endpoints import network_owner
+from scanner.analysis.unknowns import is_on, is_set, is_word, shown, truth, unless
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Truth, Unknown, Value, all_of, any_of, merge_doubts, negate
@@ -131,10 +132,10 @@ def _unfiltered(context: Context, resource: Resource, firewall: Firewall) -> tup
 
 def _list_holds_everything(resource: Resource, firewall: Firewall) -> Truth:
     def holds(rules: Value) -> Truth:
-        entries = present(rules, f"[*]{firewall.address}")
+        entries = each_at(rules, f"[*]{firewall.address}")
         return _holds_everything((_read(entry), there) for _, entry, there in entries)
 
-    return judge(dig(resource.body, firewall.rules), holds)
+    return truth(dig(resource.body, firewall.rules), holds)
 
 
 def _server_rules(context: Context, server: Resource) -> Iterator[tuple[Spans | Unknown | None, Truth]]:
@@ -143,7 +144,7 @@ def _server_rules(context: Context, server: Resource) -> Iterator[tuple[Spans | 
         start = _read(dig(link.resource.body, "properties.startIpAddress"))
         end = _read(dig(link.resource.body, "properties.endIpAddress"))
         if isinstance(start, tuple) and isinstance(end, tuple):
-            yield (start[0], end[1]) if start <= end else None, sure(link.doubt)
+            yield (start[0], end[1]) if start <= end else None, unless(link.doubt)
         else:
             yield start if isinstance(start, Unknown) else end if isinstance(end, Unknown) else None, True
     yield related.doubt, True

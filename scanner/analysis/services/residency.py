@@ -7,18 +7,9 @@ from dataclasses import replace
 
 from scanner.analysis.context import Context
 from scanner.analysis.fact import Clue, Item
-from scanner.analysis.pools.derive import choose
-from scanner.analysis.services.answers import (
-    is_word,
-    judge,
-    member_if,
-    present,
-    region_name,
-    shown,
-    spelling,
-    sure,
-)
-from scanner.azure.regions import paired_region
+from scanner.analysis.members import each_at, member_if
+from scanner.analysis.unknowns import choose, is_word, shown, text_of, truth, unless
+from scanner.azure.regions import paired_region, region_name
 from scanner.graph.graph import doubt_given
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
@@ -60,28 +51,28 @@ def data_locations(context: Context, resource: Resource) -> list[Value]:
     found: list[Value] = []
     if resource.type_key == "microsoft.documentdb/databaseaccounts":
         # A Cosmos DB account's own location holds only its metadata.
-        for at, name, there in present(resource.body, "properties.locations[*].locationName"):
+        for at, name, there in each_at(resource.body, "properties.locations[*].locationName"):
             found += member_if(_place("the data", region_name(name), resource, at), there)
         first = dig(resource.body, "properties.locations[0].locationName")
         home = home if first is None else region_name(first)
     if not found:
         found.append(_place("the data", home, resource, "location"))
-    for truth, what, holder, path in _geo_copies(context, resource):
+    for there, what, holder, path in _geo_copies(context, resource):
         stated = dig(resource.body, "properties.secondaryLocation")
         pair = region_name(stated) if isinstance(stated, str) else _pair(home)
         if pair is not None:
-            found += member_if(_place(what, pair, holder, path), truth)
+            found += member_if(_place(what, pair, holder, path), there)
     return found
 
 
 def _geo_copies(context: Context, resource: Resource) -> Iterator[tuple[Truth, str, Resource, str]]:
     if resource.type_key == "microsoft.storage/storageaccounts":
         sku = dig(resource.body, "sku.name")
-        partly_known = (spelling(sku) or "").rpartition(HOLE_CLOSE)[2].lower()
+        partly_known = (text_of(sku) or "").rpartition(HOLE_CLOSE)[2].lower()
         geo = partly_known.endswith(("grs", "gzrs")) or is_word(sku, *_GEO_SKUS)
         yield geo, f"the {shown(sku)} geo-replica", resource, "sku.name"
     elif resource.type_key == "microsoft.dataprotection/backupvaults":
-        stores = present(resource.body, "properties.storageSettings[*].type")
+        stores = each_at(resource.body, "properties.storageSettings[*].type")
         geo = any_of(all_of((there, is_word(kind, "georedundant"))) for _, kind, there in stores)
         yield geo, "the backups' geo-replica", resource, "properties.storageSettings"
     elif resource.type_key in GEO_SETTINGS:
@@ -90,7 +81,7 @@ def _geo_copies(context: Context, resource: Resource) -> Iterator[tuple[Truth, s
         geo = is_word(setting, word)
         if word == "geo":
             mode = context.graph.value(resource, "properties.backupPolicy.type")
-            geo = all_of((geo, judge(mode, lambda known: is_word(known, "periodic"))))
+            geo = all_of((geo, truth(mode, lambda known: is_word(known, "periodic"))))
         yield geo, "the backups' geo-replica", holder, path
 
 
@@ -110,7 +101,7 @@ def _geo_setting(context: Context, resource: Resource, path: str) -> tuple[Resou
                     return (
                         child,
                         child_path,
-                        choose(sure(doubt_given(child, resource)), stated, graph.value(resource, path)),
+                        choose(unless(doubt_given(child, resource)), stated, graph.value(resource, path)),
                     )
     return resource, path, graph.value(resource, path)
 

@@ -6,20 +6,10 @@ from collections.abc import Callable
 
 from scanner.analysis.context import Context
 from scanner.analysis.fact import Clue, Item
-from scanner.analysis.services.answers import (
-    is_on,
-    is_set,
-    is_word,
-    judge,
-    member_if,
-    more_if,
-    present,
-    region_name,
-    shown,
-    spelling,
-    sure,
-)
+from scanner.analysis.members import each_at, member_if, more_if
+from scanner.analysis.unknowns import is_on, is_set, is_word, shown, text_of, truth, unless
 from scanner.azure import ids
+from scanner.azure.regions import region_name
 from scanner.azure.relations.services import STORAGE
 from scanner.graph.links import Link, Related
 from scanner.model.paths import dig
@@ -63,16 +53,16 @@ def _named(link: Link, what: str, **fields: Value) -> Item:
 def _allows(listed: Value, test: Callable[[Value], Truth]) -> Truth:
     """Whether a filter, which is empty, one value or a list, lets something through."""
     if isinstance(listed, Unknown):
-        return judge(listed, lambda option: _allows(option, test))
-    members = present(listed if isinstance(listed, list) else [listed], "[*]")
+        return truth(listed, lambda option: _allows(option, test))
+    members = each_at(listed if isinstance(listed, list) else [listed], "[*]")
     return any_of((negate(is_set(listed)), *(all_of((there, test(each))) for _, each, there in members)))
 
 
 def _same(wanted: Value, value: Value) -> Truth:
-    text = spelling(wanted)
-    if text is not None and text.lower() == (spelling(value) or "").lower():
+    text = text_of(wanted)
+    if text is not None and text.lower() == (text_of(value) or "").lower():
         return True
-    return judge(wanted, lambda known: is_word(value, str(known).lower()))
+    return truth(wanted, lambda known: is_word(value, str(known).lower()))
 
 
 def _in_region(context: Context, resource: Resource, listed: Value) -> Truth:
@@ -84,7 +74,7 @@ def alerts(context: Context, resource: Resource) -> list[Value]:
     own = context.graph.related(resource, "alert_rules")
     found: list[Value] = []
     for link in own.links:
-        found += member_if(_alert(context, link, "resource"), sure(link.doubt))
+        found += member_if(_alert(context, link, "resource"), unless(link.doubt))
     for scope in _scopes(resource):
         found += _wider_alerts(context, scope, resource)
     return found + more_if(own.doubt)
@@ -100,7 +90,7 @@ def _wider_alerts(context: Context, scope: str, resource: Resource) -> list[Valu
         known[key] = []
         for link in related.links:
             watches = _targets(context, link.resource, resource)
-            known[key] += member_if(_alert(context, link, level), sure(link.doubt), watches)
+            known[key] += member_if(_alert(context, link, level), unless(link.doubt), watches)
     return known[key]
 
 
@@ -130,13 +120,13 @@ def maintenance_assignments(context: Context, machine: Resource, os: Value) -> l
     own = context.graph.related(machine, "maintenance_assignments")
     found: list[Value] = []
     for link in own.links:
-        found += member_if(_named(link, "maintenance assignment", scope="resource"), sure(link.doubt))
+        found += member_if(_named(link, "maintenance assignment", scope="resource"), unless(link.doubt))
     for scope in _scopes(machine):
         level, related = _on_scope(context, scope, "maintenance_assignments")
         for link in related.links:
             selected = _selects(context, dig(link.resource.body, "properties.filter"), machine, os)
             found += member_if(
-                _named(link, "maintenance assignment", scope=level), sure(link.doubt), selected
+                _named(link, "maintenance assignment", scope=level), unless(link.doubt), selected
             )
     return found + more_if(own.doubt)
 
@@ -150,7 +140,7 @@ def _selects(context: Context, chosen: Value, machine: Resource, os: Value) -> T
             _allows(dig(chosen, "resourceGroups"), lambda name: _same(group, name)),
             _allows(dig(chosen, "osTypes"), lambda name: _same(os, name)),
             _in_region(context, machine, dig(chosen, "locations")),
-            judge(dig(chosen, "tagSettings.tags"), lambda tags: _has_tags(chosen, tags, machine)),
+            truth(dig(chosen, "tagSettings.tags"), lambda tags: _has_tags(chosen, tags, machine)),
         )
     )
 
@@ -187,9 +177,9 @@ def exported_logs(context: Context, resource: Resource) -> list[Value]:
 def _logs_of(settings: Related, applies: Truth = True) -> list[Value]:
     found: list[Value] = []
     for link in settings.links:
-        for at, log, there in present(link.resource.body, "properties.logs[*]"):
+        for at, log, there in each_at(link.resource.body, "properties.logs[*]"):
             enabled = is_on(dig(log, "enabled"))
-            found += member_if(_log(link.resource, at, log), applies, sure(link.doubt), there, enabled)
+            found += member_if(_log(link.resource, at, log), applies, unless(link.doubt), there, enabled)
     return found + more_if(settings.doubt)
 
 

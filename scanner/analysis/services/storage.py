@@ -9,13 +9,13 @@ from typing import NamedTuple
 from scanner.analysis.context import Context, once_per_graph, once_per_resource
 from scanner.analysis.fact import Clue
 from scanner.analysis.services.addresses import Hosts
-from scanner.analysis.services.answers import is_word, spelling, sure
+from scanner.analysis.unknowns import is_word, text_of, unless
 from scanner.azure import ids
 from scanner.azure.compute_types import SCALE_SET, VM
 from scanner.azure.relations.services import STORAGE, WORKSPACE
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import HOLE_CLOSE, HOLE_OPEN, Truth, all_of, any_of, negate, readable
+from scanner.model.values import ANY_HOLE, HOLE_OPEN, Truth, all_of, any_of, negate, readable
 
 BOOT_DIAGNOSTICS = {
     VM: "properties.diagnosticsProfile.bootDiagnostics",
@@ -27,7 +27,6 @@ _AI_WORD = re.compile(
     r"model|weights|dataset|checkpoint|ckpt|(?<!cons)(?<!res)train|finetun|inferenc|corpus|corpora|embedding"
     r"|features|mlflow|mlops|(?<![a-z])(?:ai|ml|llm)(?![a-z])"
 )
-_HOLES = re.compile(f"{HOLE_OPEN}[^{HOLE_CLOSE}]*{HOLE_CLOSE}")
 _PURPOSE_TAGS = frozenset({"workload", "role", "aiscan-role", "purpose", "data", "content"})
 
 
@@ -75,11 +74,11 @@ def _containers(context: Context) -> dict[str, list[Resource]]:
 def _datastores(context: Context) -> dict[str, Resource]:
     """By account name."""
     stores = context.graph.of_type(f"{WORKSPACE}/datastores")
-    return {(spelling(dig(store.body, "properties.accountName")) or "").lower(): store for store in stores}
+    return {(text_of(dig(store.body, "properties.accountName")) or "").lower(): store for store in stores}
 
 
 def _ai_word(text: str) -> str | None:
-    match = _AI_WORD.search(_HOLES.sub(" ", text.lower()) if HOLE_OPEN in text else text.lower())
+    match = _AI_WORD.search(ANY_HOLE.sub(" ", text.lower()) if HOLE_OPEN in text else text.lower())
     return match[0] if match else None
 
 
@@ -87,7 +86,7 @@ def ai_uses(context: Context, account: Resource) -> Iterator[Use]:
     """Each sign that the account holds models or datasets."""
     users = context.graph.related(account, "storage_users")
     for link in users.links:
-        yield Use(sure(link.doubt), f"{readable(link.resource.name)} keeps its data here", link.resource)
+        yield Use(unless(link.doubt), f"{readable(link.resource.name)} keeps its data here", link.resource)
     if _ai_word(account.name):
         yield Use(True, "its name suggests models or datasets", account)
     tags = account.body.get("tags")

@@ -1,53 +1,12 @@
-"""Small three-valued questions about references and words in a body."""
+"""Which resource a reference points at, in three-valued logic."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-
 from scanner.analysis.context import Context
+from scanner.analysis.unknowns import options_of, text_of
 from scanner.azure import ids
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Truth, Unknown, Value, readable
-
-
-def options_of(value: Value) -> Iterator[Value]:
-    """Each value that it can take. An Unknown among them could be anything."""
-    if isinstance(value, Unknown) and value.options:
-        for option in value.options:
-            yield from options_of(option)
-    else:
-        yield value
-
-
-def whichever(value: Value, test: Callable[[Value], Truth]) -> Truth:
-    """The answer of `test`, if it is the same for each value that an unknown one can take."""
-    if not isinstance(value, Unknown):
-        return test(value)
-    if not value.options:
-        return value.bare()
-    first, *rest = (whichever(option, test) for option in value.options)
-    return first if isinstance(first, bool) and all(other is first for other in rest) else value.bare()
-
-
-def is_word(value: Value, *words: str | None) -> Truth:
-    """`words` are in lower case. None among them stands for an absent value, which is not the word "none"."""
-    return whichever(value, lambda each: (None if each is None else str(each).lower()) in words)
-
-
-def is_set(value: Value) -> Truth:
-    if isinstance(value, Unknown) and value.options:
-        first, *rest = map(is_set, value.options)
-        return first if isinstance(first, bool) and all(other is first for other in rest) else value.bare()
-    if isinstance(value, Unknown):
-        return True if value.text is not None and value.text.startswith("/") else value.bare()
-    return value is not None and value != ""
-
-
-def text_of(value: Value) -> str | None:
-    """A string, or the spelling of an unknown one."""
-    if isinstance(value, Unknown):
-        return value.text
-    return value if isinstance(value, str) else None
 
 
 def name_in(reference: Value) -> Value:
@@ -104,7 +63,3 @@ def points_at(context: Context, holder: Resource, reference: Value, target: Reso
         for each in targets(context, holder, reference, target.type)
     )
     return first if all(other is first for other in rest) else Unknown.bare(reference)
-
-
-def unless(doubt: Unknown | None) -> Truth:
-    return True if doubt is None else doubt

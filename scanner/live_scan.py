@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +16,7 @@ from scanner.model.estate import SourceKind
 from scanner.model.report import Report
 from scanner.options import PathName, ScanOptions
 from scanner.scan import Scan
+from scanner.workers import garbage_collection
 
 if TYPE_CHECKING:
     from azure.core.credentials import TokenCredential
@@ -52,13 +52,8 @@ def scan_live(
     if snapshot is not None and Path(snapshot).is_dir():
         raise AiscanError(f"{snapshot} is a folder; give the snapshot a file name, such as estate.json.gz")
     activity = activity or Activity()
-    was_collecting = gc.isenabled()
-    gc.enable()  # each request leaves cycles behind, which hold its answer
-    try:
+    with garbage_collection(enabled=True):  # each request leaves cycles behind, which hold its answer
         recording = collect(scope, scan.wanted_types, connection, credential, activity)
-    finally:
-        if not was_collecting:
-            gc.disable()
     activity.begin("Evaluating policies")
     if snapshot is not None:
         path = Path(snapshot).absolute()

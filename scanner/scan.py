@@ -28,7 +28,7 @@ from scanner.policy.policy import types_read
 from scanner.policy.rulebook import load_rulebook
 from scanner.policy.variants import STATUS_ORDER
 from scanner.policy.waivers import review
-from scanner.workers import garbage_collector_paused, run_all
+from scanner.workers import garbage_collection, run_all
 
 
 def scan_paths(paths: Iterable[PathName] = (".",), options: ScanOptions | None = None) -> Report:
@@ -59,7 +59,7 @@ class Scan:
         return types_read(self.rulebook.policies)
 
     def of_estate(self, estate: Estate, scope: Sequence[str]) -> Report:
-        with garbage_collector_paused():
+        with garbage_collection(enabled=False):
             judge = self._judge(Workspace(Path.cwd()), self.config.waivers)
             return self._report([judge.judge([self._checked(estate)])], [], scope)
 
@@ -109,7 +109,7 @@ class Scan:
     def of_request(
         self, request: FileRequest, gaps: list[Gap], scope: Sequence[str], waivers: Sequence[Waiver]
     ) -> Report:
-        with garbage_collector_paused():
+        with garbage_collection(enabled=False):
             roots, more_gaps = find_roots(request)
             judge = self._judge(request.workspace, waivers)
             jobs = [partial(self._judge_root, judge, root) for root in roots]

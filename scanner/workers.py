@@ -88,12 +88,11 @@ def _run(index: int) -> Any:
 
 
 @contextmanager
-def garbage_collector_paused() -> Iterator[None]:
+def garbage_collection(*, enabled: bool) -> Iterator[None]:
     """A scan builds millions of objects that all stay alive, so collecting meanwhile is wasted work."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    switch, was_enabled = {True: gc.enable, False: gc.disable}, gc.isenabled()
+    switch[enabled]()
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        switch[was_enabled]()

@@ -33,7 +33,7 @@ class ScanOptions:
     environment: Mapping[str, str] = field(default_factory=dict)
     """The only environment variables that scanned files can see."""
     time_limit: bool = True
-    """Whether an input that takes too long to judge is refused."""
+    """Whether an input that takes too long to evaluate or judge is refused."""
     jobs: int | None = None
     today: date | None = None
     """The day against which waivers expire and sizes retire."""

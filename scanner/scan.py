@@ -12,6 +12,7 @@ from pathlib import Path
 
 from scanner.collectors.discovery import find_roots
 from scanner.collectors.interface import FileRequest, Root
+from scanner.files import limits
 from scanner.files.deadline import time_limit
 from scanner.files.ignore import Patterns
 from scanner.files.walk import Walk
@@ -104,7 +105,9 @@ class Scan:
                 walk.add(folder)
         variables, environment = self.options.variables, self.options.environment
         listed = sorted(walk.files | files, key=str)
-        return FileRequest(walk.workspace, listed, files, variables, tuple(var_files), environment), walk.gaps
+        request = FileRequest(walk.workspace, listed, files, variables, tuple(var_files), environment)
+        request.bounded = self.options.time_limit
+        return request, walk.gaps
 
     def of_request(
         self, request: FileRequest, gaps: list[Gap], scope: Sequence[str], waivers: Sequence[Waiver]
@@ -133,7 +136,7 @@ class Scan:
         try:
             estates = [self._checked(estate) for estate in root.load()]
             size = max((len(estate.resources) for estate in estates), default=0)
-            limit = time_limit("judging it", root.name, size, "; --no-time-limit lifts it")
+            limit = time_limit("judging it", root.name, size, limits.HOW_TO_LIFT)
             with limit if self.options.time_limit else nullcontext():
                 return judge.judge(estates)
         except InputError as error:

@@ -49,5 +49,5 @@ def test_the_example_policy_compiles():
 def test_every_limit_is_documented():
     text = (ROOT / "docs/limits.md").read_text("utf-8")
     for name, value in vars(limits).items():
-        if name.isupper() and name != "MIB":
+        if isinstance(value, int) and name != "MIB":
             assert f"{value:,}" in text or f"{value // limits.MIB} MiB" in text, name

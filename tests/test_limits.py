@@ -134,6 +134,20 @@ def test_an_input_past_a_limit_is_refused_by_name(project, monkeypatch, files, c
     assert_refused(project, cause)
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.bicep", bicep("string(length(map(range(0, 99), i => map(range(0, 99), j => j))))")),
+        ("a.tf", terraform("length([for i in range(99) : [for j in range(99) : j]])")),
+    ],
+)
+def test_the_limit_on_steps_can_be_lifted(project, monkeypatch, name, text):
+    monkeypatch.setattr(limits, "EVALUATION_STEPS", 10_000)
+    project.write(name, text)
+    assert "--no-time-limit" in project.scan().json["gaps"][0]["message"]
+    assert project.scan("--no-time-limit").statuses(OPEN_PORT) == {"99": "fail"}
+
+
 @on_unix
 def test_an_input_that_takes_too_long_to_judge_is_refused(project, monkeypatch):
     judge = Judge.judge

@@ -43,7 +43,9 @@ input_options = _together(
     _repeatable("--var", "variables", "NAME=VALUE", "A value for a parameter or variable."),
     _repeatable("--var-file", "var_files", "FILE", "A .tfvars, .bicepparam or ARM parameter file."),
     _repeatable("--env", "environment", "NAME", "Let parameter files read this environment variable."),
-    click.option("--no-time-limit", is_flag=True, help="Judge an input however long that takes."),
+    click.option(
+        "--no-time-limit", is_flag=True, help="Evaluate and judge an input however long that takes."
+    ),
 )
 
 scanning_options = _together(

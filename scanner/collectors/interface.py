@@ -35,6 +35,8 @@ class FileRequest:
     """From --var-file: tfvars, ARM parameter files and .bicepparam. Each collector takes its own kind."""
     environment: Mapping[str, str] = field(default_factory=dict)
     """Only the variables that the user named with --env."""
+    bounded: bool = True
+    """False lifts the limits on the steps and time of evaluation."""
     claimed: set[Path] = field(default_factory=set)
     """Files that a collector has taken as its own, as roots, modules or parameters."""
     used_variables: set[str] = field(default_factory=set)

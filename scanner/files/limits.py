@@ -24,3 +24,5 @@ PLAN_VALUES = 10_000_000
 SNAPSHOT_VALUES = 50_000_000
 PROCESSOR_SECONDS = 3
 RESOURCES_PER_EXTRA_SECOND = 10_000  # the first verdicts build indexes of the whole graph
+
+HOW_TO_LIFT = "; --no-time-limit lifts it"

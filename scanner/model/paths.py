@@ -67,12 +67,13 @@ def dig(value: Value, path: KeyPath | str) -> Value:
     return value
 
 
-def _inside_unknown(value: Unknown, step: str | int) -> Unknown | None:
+def _inside_unknown(value: Unknown, step: str | int) -> Value:
     if not value.options:
         return value.bare()
     options = tuple(dig(option, (step,)) for option in value.options)
-    if all(option is None for option in options):
-        return None
+    first = options[0]
+    if isinstance(first, str | None) and all(option == first for option in options):
+        return first
     return Unknown(value.reason, value.cause, value.needs, options=options)
 
 

@@ -30,6 +30,8 @@ class Resource:
     " && ": a neighbour whose conditions are all among a resource's own is there whenever that resource is."""
     reference_only: bool = False
     """`existing` or a data source: never judged, and its body is unknown."""
+    repeated: bool = False
+    """It stands for every round of a loop whose length is unknown."""
     key: str = field(init=False)
     type_key: str = field(init=False)
 

@@ -9,6 +9,7 @@ from scanner.analysis.context import Context
 from scanner.analysis.fact import Clue, Fact, Item
 from scanner.analysis.members import listed
 from scanner.analysis.pools import POOL_READS, pool_of, role_of
+from scanner.analysis.pools.role import ROLE_TAGS
 from scanner.analysis.pools.words import without_holes
 from scanner.analysis.unknowns import derive, folded_text, is_set, is_word, shown, truth, unless
 from scanner.azure import compute_types as types
@@ -92,17 +93,20 @@ def _serves_models(context: Context, resource: Resource) -> Truth:
     gpus = (
         is_set(gpu) for _, gpu, _ in walk(body, "properties.containers[*].properties.resources.requests.gpu")
     )
-    tagged = (
-        is_word(dig(body, ("tags", key)), "inference") is True for key in ("aiscan-role", "workload", "role")
-    )
+    tagged = (is_word(dig(body, ("tags", key)), "inference") is True for key in ROLE_TAGS)
     return any_of((_fits(_MODEL_SERVER, resource.name), *named, profile, *gpus, *tagged))
 
 
 def _fits(pattern: re.Pattern[str], name: Value) -> Truth:
-    """A name that is partly known is taken at those parts."""
-    if isinstance(name, Unknown) and (name.options or not without_holes(name.text or "").strip("-/:")):
+    """A name that is partly known is taken at those parts, but an image's registry and tag say nothing."""
+    if isinstance(name, Unknown) and name.options:
         return truth(name, lambda option: _fits(pattern, option))
-    return bool(pattern.search(without_holes(folded_text(name) or "")))
+    text = without_holes(folded_text(name) or "")
+    if pattern.search(text):
+        return True
+    return (
+        isinstance(name, Unknown) and not text.rpartition("/")[2].partition(":")[0].strip("-") and name.bare()
+    )
 
 
 FACTS = (

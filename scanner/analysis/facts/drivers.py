@@ -9,7 +9,7 @@ from scanner.analysis.members import listed
 from scanner.analysis.pools.declare import at, pool_fact
 from scanner.analysis.pools.images import image_kind, image_name
 from scanner.analysis.pools.view import Part, Pool
-from scanner.analysis.unknowns import choose, derive, is_on, is_word, shown, truth
+from scanner.analysis.unknowns import choose, derive, is_on, is_set, is_word, shown, truth
 from scanner.model.paths import dig
 from scanner.model.values import Cause, Truth, Unknown, Value, all_of, any_of, negate
 
@@ -62,10 +62,18 @@ def _sources(images: tuple[str, ...], extensions: tuple[str, ...]) -> Callable[[
             if isinstance(unsure, Unknown):
                 yield unsure, unsure
 
-    return lambda pool: listed(entries(pool))
+    # A pool has a driver only if its least equipped machine has one.
+    return lambda pool: min((listed(entries(each)) for each in pool.stand_ins or (pool,)), key=_certainty)
+
+
+def _certainty(sources: list[Value]) -> int:
+    there = is_set(sources)
+    return 1 if isinstance(there, Unknown) else 2 * there
 
 
 def _vendors(pool: Pool) -> Value:
+    if pool.stand_ins:
+        return [vendor for machine in pool.stand_ins for vendor in _vendors(machine)]
     found = [
         (_from_extension(part, vendor=vendor), _installs(part, starts))
         for part in pool.extensions

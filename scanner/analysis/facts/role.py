@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.fact import Clue, Fact
@@ -11,7 +12,7 @@ from scanner.analysis.pools.role import NO_ROLE
 from scanner.analysis.pools.summary import may_be_ai
 from scanner.analysis.unknowns import shown
 from scanner.model.resource import Resource
-from scanner.model.values import Value
+from scanner.model.values import Unknown, Value
 
 
 @once_per_resource
@@ -21,6 +22,10 @@ def _role(context: Context, resource: Resource) -> Value:
 
 def _role_shown(context: Context, resource: Resource) -> Value:
     role = role_of(context, resource).value
+    if isinstance(role, Unknown) and role.options:
+        # Of a pool whose size is unknown: the open option is that it has a GPU, and nothing marks it.
+        options = ("none" if isinstance(each, Unknown) else each for each in role.options)
+        return replace(role, options=tuple(options))
     return "none" if role is NO_ROLE else role
 
 

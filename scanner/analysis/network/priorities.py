@@ -55,7 +55,8 @@ def _clashes(group: Filter, direction: str) -> Iterator[Clash]:
                 yield Clash(direction, same, _doubt(group, same))
     for place in places:
         # One rule stands for all those of a loop whose length is unknown, and they may clash with each other.
-        if rules[place].absent is not None and ids.varies_in_a_loop(group.declared[place].name):
+        declared = group.declared[place]
+        if rules[place].absent is not None and (declared.repeated or ids.varies_in_a_loop(declared.name)):
             yield Clash(direction, (place,), _doubt(group, (place,)))
         elif rules[place].earliest < rules[place].latest:
             others = (other for other in places if other != place and _may_meet(rules[place], rules[other]))

@@ -40,6 +40,8 @@ def image_kind(pool: Pool) -> Value:
 
 
 def image_name(pool: Pool) -> str:
+    if pool.stand_ins:
+        return image_name(pool.stand_ins[0])
     if image_kind(pool) == "managed":
         return "the service's own image"
     parts = [dig(pool.image, name) for name in ("publisher", "offer", "sku")]

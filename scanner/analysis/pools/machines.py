@@ -8,6 +8,7 @@ from typing import ClassVar
 from scanner.analysis.context import lazy
 from scanner.analysis.members import members
 from scanner.analysis.pools.autoscale import MonitorScaledPool
+from scanner.analysis.pools.images import image_kind
 from scanner.analysis.pools.membership import managing_service, members_of
 from scanner.analysis.pools.view import Part, Pool
 from scanner.analysis.unknowns import (
@@ -30,6 +31,7 @@ from scanner.model.values import Cause, Truth, Unknown, Value, all_of, any_of, m
 
 _ATTACHED_VMS = Relation("members", (SCALE_SET,), Way.REFERRED_BY, VM, "properties.virtualMachineScaleSet.id")
 _MIXED = Unknown("the scale set mixes sizes", Cause.DEPLOY_TIME)
+_UNLIKE = Unknown("the VMs of the scale set differ in their image or settings", Cause.UNMODELLED)
 _NO_OS = Unknown("the operating system is not stated", Cause.UNMODELLED)
 _SCALED_OUTSIDE = Unknown("the service that made this scale set sets its limits", Cause.INEXPRESSIBLE)
 
@@ -170,20 +172,21 @@ class ScaleSet(Machine, MonitorScaledPool):
         return doubt_among((attached.doubt, *(link.doubt for link in attached.links)))
 
     @lazy
-    def stand_in(self) -> VirtualMachine | None:
-        """The member that speaks for a scale set with no VM profile."""
-        if dig(self.resource.body, "properties.virtualMachineProfile") is None and self.members:
-            return VirtualMachine(self.context, self.members[0])
-        return None
+    def stand_ins(self) -> Sequence[VirtualMachine]:
+        """Those on a stock image come first, since findings about drivers point at the first."""
+        if dig(self.resource.body, "properties.virtualMachineProfile") is not None:
+            return ()
+        machines = (VirtualMachine(self.context, member) for member in self.members)
+        return sorted(machines, key=lambda vm: image_kind(vm) != "stock")
 
     def read(self, setting: str) -> Value:
-        if setting in _FROM_PROFILE and self.stand_in is not None:
-            return self.stand_in.read(setting)
+        if setting in _FROM_PROFILE and self.stand_ins:
+            return one_of((vm.read(setting) for vm in self.stand_ins), _UNLIKE)
         return super().read(setting)
 
     def where(self, setting: str) -> tuple[Resource, str]:
-        if (setting in _FROM_PROFILE or setting == "size") and self.stand_in is not None:
-            return self.stand_in.where(setting)
+        if (setting in _FROM_PROFILE or setting == "size") and self.stand_ins:
+            return self.stand_ins[0].where(setting)
         return super().where(setting)
 
     @lazy
@@ -224,14 +227,14 @@ class ScaleSet(Machine, MonitorScaledPool):
     @lazy
     def zones(self) -> Value:
         zones = super().zones
-        if zones == [] and self.stand_in is not None:
+        if zones == [] and self.stand_ins:
             return [zone for vm in self.members for zone, _ in members(dig(vm.body, "zones"))]
         return zones
 
     @lazy
     def spot_only(self) -> Truth:
-        if self.stand_in is not None:
-            return all_of(VirtualMachine(self.context, member).spot for member in self.members)
+        if self.stand_ins:
+            return all_of(vm.spot for vm in self.stand_ins)
         mix = dig(self.resource.body, "properties.priorityMixPolicy")
         regular = (
             truth(dig(mix, name), lambda share: share is not None and above(count(share), 0))
@@ -240,20 +243,42 @@ class ScaleSet(Machine, MonitorScaledPool):
         return all_of((self.spot, negate(any_of(regular))))
 
     @lazy
+    def spot(self) -> Truth:
+        return any_of(vm.spot for vm in self.stand_ins) if self.stand_ins else super().spot
+
+    @lazy
+    def os(self) -> Value:
+        return one_of((vm.os for vm in self.stand_ins), _UNLIKE) if self.stand_ins else super().os
+
+    @lazy
     def nics(self) -> Sequence[Part]:
-        return super().nics if self.stand_in is None else self.stand_in.nics
+        return [nic for vm in self.stand_ins for nic in vm.nics] if self.stand_ins else super().nics
 
     @lazy
     def subnets(self) -> Related:
-        return super().subnets if self.stand_in is None else self.stand_in.subnets
+        if not self.stand_ins:
+            return super().subnets
+        each = [vm.subnets for vm in self.stand_ins]
+        links = {(link.resource, link.doubt): link for some in reversed(each) for link in some.links}
+        return Related(list(links.values()), doubt_among(some.doubt for some in each))
 
     @lazy
     def extensions(self) -> Sequence[Part]:
-        return super().extensions if self.stand_in is None else self.stand_in.extensions
+        if not self.stand_ins:
+            return super().extensions
+        by_type: dict[str, list[Part]] = {}
+        for part in (part for vm in self.stand_ins for part in vm.extensions):
+            by_type.setdefault(repr(dig(part.properties, "type")).lower(), []).append(part)
+        return [
+            first if len(others) + 1 >= len(self.stand_ins) else first._replace(there=_UNLIKE)
+            for first, *others in by_type.values()
+        ]
 
     @lazy
     def start_scripts(self) -> Sequence[Part]:
-        return super().start_scripts if self.stand_in is None else self.stand_in.start_scripts
+        if not self.stand_ins:
+            return super().start_scripts
+        return next((vm.start_scripts for vm in self.stand_ins if vm.start_scripts), ())
 
 
 _FROM_PROFILE = frozenset(

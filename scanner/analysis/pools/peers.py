@@ -56,8 +56,9 @@ def group_for(context: Context, resource: Resource) -> Group:
     role = role_of(context, resource).value
     doubt = merge_doubts(_more_copies(resource), _unseen_partners(pool, role))
     size = pool.size.lower() if isinstance(pool.size, str) else repr(pool.size)
-    settled = isinstance(pool.size, str) and (role is NO_ROLE or isinstance(role, str))
-    signature = (keys, role, size, resource.maybe, doubt) if settled else resource
+    # Pools share a group if each sees the others as it sees itself.
+    is_shared = _same_size(pool.size, pool.size) is True
+    signature = (keys, role, size, resource.maybe, doubt) if is_shared else resource
     if signature not in index.groups:
         others = {other.resource: other for key in keys for other in index.pools[key]}
         found = [(other, other is pool or _works_with(pool, other)) for other in others.values()]
@@ -105,7 +106,7 @@ def _same_size(first: Value, second: Value) -> Truth:
 
 def _more_copies(resource: Resource) -> Unknown | None:
     """One resource stands for all the copies of a loop whose length is unknown."""
-    if resource.maybe is not None and ids.varies_in_a_loop(resource.key):
+    if resource.maybe is not None and (resource.repeated or ids.varies_in_a_loop(resource.key)):
         return resource.maybe.bare()
     return None
 
@@ -158,6 +159,9 @@ def _keys(pool: Pool, role: Value, serves: bool) -> Iterator[Hashable]:
         if role != "inference" and role is not NO_ROLE:
             # train-head and train-worker-1 are parts of one job.
             yield "job", group_of(resource), _PART_IN_JOB.sub("", _COUNTER.sub("", resource.name.lower()))
+        if role != "inference" and resource.location and "[" in (resource.address or ""):
+            # The rounds of one loop, whatever their names.
+            yield group_of(resource), resource.location, (resource.address or "").partition("[")[0]
         for name in _SETS:
             if found := folded_text(dig(resource.body, ("properties", name, "id"))):
                 yield found

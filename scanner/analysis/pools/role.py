@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -146,11 +147,12 @@ def _from_signs(pool: Pool) -> Role:
     if ai or labels or any(map(_is_telling, words)):
         found = _from_ports(pool, own_port_signs(pool)) if ai else None
         found = found or _from_labels(pool, labels, ai) or _from_name(pool, words, ai)
-    if found is not None or pool.gpu is False:
+    if found is not None or not isinstance(pool.gpu, Unknown):
         return found or _ORDINARY
-    if ai or _role_in(words, True) or _from_labels(pool, labels, True):
-        return Role(pool.gpu, "its size is not known")
-    return Role(pool.gpu, "its size is not known", faint=True) if _on_gpu(pool, words, labels) else _ORDINARY
+    on_gpu = _on_gpu(pool, words, labels)
+    either = replace(pool.gpu, options=("other", on_gpu.value if on_gpu else pool.gpu))
+    hinted = ai or _role_in(words, True) or _from_labels(pool, labels, True)
+    return Role(either, "its size is not known", faint=not hinted)
 
 
 def _on_gpu(pool: Pool, words: tuple[str, ...], labels: list[tuple[str, str]]) -> Role | None:
@@ -216,7 +218,9 @@ def _from_inter_node_communication(pool: Pool) -> Role | None:
     if isinstance(enabled, Unknown) and suits is not False:
         if _role_in(words, pool.gpu is True) == "training":  # its name says the same
             return None
-        return Role(enabled, "it may have inter-node communication", pool.resource, path, faint=True)
+        return Role(
+            enabled, "it may have inter-node communication", pool.resource, path, pool.gpu is not True
+        )
     if isinstance(suits, Unknown):
         return Role(suits, "its size is not known")
     return (

@@ -177,6 +177,11 @@ class Pool:
         return ()
 
     @lazy
+    def stand_ins(self) -> Sequence[Pool]:
+        """The members, where they speak for a pool that has no settings of its own. They may differ."""
+        return ()
+
+    @lazy
     def subnets(self) -> Related:
         return self.graph.related(self.resource, "node_subnets")
 

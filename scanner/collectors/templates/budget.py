@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import inf
 from time import thread_time
 
 from scanner.collectors.templates.symbols import Symbol
@@ -29,17 +31,18 @@ def require_rounds(count: int) -> None:
 
 
 class Budget:
-    __slots__ = ("_checkpoint", "_deadline", "_sizes", "left")
+    __slots__ = ("_bounded", "_checkpoint", "_deadline", "_sizes", "left")
 
-    def __init__(self) -> None:
+    def __init__(self, bounded: bool = True) -> None:
+        self._bounded = bounded
         # Holding the value keeps its id from being given to another.
         self._sizes: dict[int, tuple[int, Value]] = {}
         self.refill()
 
     def refill(self) -> None:
-        self.left = limits.EVALUATION_STEPS
+        self.left = limits.EVALUATION_STEPS if self._bounded else sys.maxsize
         self._checkpoint = self.left
-        self._deadline = thread_time() + limits.PROCESSOR_SECONDS
+        self._deadline = thread_time() + (limits.PROCESSOR_SECONDS if self._bounded else inf)
 
     @property
     def is_spent(self) -> bool:
@@ -49,10 +52,13 @@ class Budget:
         self.left -= steps
         if self.left < self._checkpoint:
             if self.left < 0:
-                raise OverLimit(f"evaluation takes more than {limits.EVALUATION_STEPS:,} steps")
+                raise OverLimit(
+                    f"evaluation takes more than {limits.EVALUATION_STEPS:,} steps{limits.HOW_TO_LIFT}"
+                )
             if thread_time() > self._deadline:  # steps differ in cost, and a hostile file picks the dearest
                 raise OverLimit(
                     f"evaluation takes more than {limits.PROCESSOR_SECONDS} seconds of processor time"
+                    + limits.HOW_TO_LIFT
                 )
             self._checkpoint = max(self.left - _STEPS_PER_CHECK, 0)
 

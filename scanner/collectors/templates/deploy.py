@@ -40,6 +40,7 @@ class _Way:
     doubt: Unknown | None = None
     callers: tuple[Location, ...] = ()
     conditions: tuple[Location, ...] = ()
+    repeated: bool = False
 
 
 class Walk:
@@ -107,7 +108,11 @@ class Walk:
         else:
             assume(condition, True, facts)
         doubt = merge_doubts(way.doubt, Unknown(condition.reason, condition.cause, condition.needs))
-        return replace(way, facts=facts, doubt=doubt) if all(facts.values()) else None
+        return (
+            replace(way, facts=facts, doubt=doubt, repeated=way.repeated or is_index)
+            if all(facts.values())
+            else None
+        )
 
     def _module(self, call: Instance, way: _Way) -> None:
         module = call.module
@@ -133,6 +138,7 @@ class Walk:
         resource.callers = tuple(caller for caller in way.callers if caller != location)
         resource.conditions = tuple(dict.fromkeys(way.conditions))
         resource.maybe = None if way.doubt is None else doubt_of(way.facts, way.doubt)
+        resource.repeated = way.repeated
         if not existing:
             resource.body = self._export(_body(instance), instance, way)
             resource.source = TemplateSource(instance, location)

@@ -52,6 +52,7 @@ class Plan:
     environment: Mapping[str, str] = field(default_factory=dict)
     modules: dict[str, list[str]] = field(default_factory=dict)
     """The scanned files that each scanned file calls as modules."""
+    bounded: bool = True
     unpaired: list[str] = field(default_factory=list)
     """Parameter files that belong to no root. One plan of a scan carries them, to say so."""
 
@@ -83,7 +84,7 @@ class Plan:
         template = self.template
         estate = Estate(SourceKind(template.language.value), template.file)
         estate.variant = self.sources.workspace.name(files[-1]) if files else ""
-        run, walk = Run(self.sources, self.environment), Walk(estate)
+        run, walk = Run(self.sources, self.environment, self.bounded), Walk(estate)
         try:
             with _deep_stack():
                 self._deploy(run, walk, template, files, estate)

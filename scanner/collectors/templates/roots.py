@@ -262,7 +262,13 @@ class _Planner:
         chosen = [file for file in request.var_files if self._applies(file, path)]
         variants = [chosen] if chosen else [[file] for file in sorted(set(self._variants[path]))]
         return Plan(
-            self._templates[path], self._sources, list(variants), variables, request.environment, modules
+            self._templates[path],
+            self._sources,
+            list(variants),
+            variables,
+            request.environment,
+            modules,
+            request.bounded,
         )
 
     def _applies(self, file: Path, root: Path) -> bool:

@@ -33,10 +33,10 @@ class MissingModule(InputError):
 class Run:
     evaluate = staticmethod(evaluate)
 
-    def __init__(self, sources: Sources, environment: Mapping[str, str]) -> None:
+    def __init__(self, sources: Sources, environment: Mapping[str, str], bounded: bool = True) -> None:
         self.sources = sources
         self.environment = environment
-        self.budget = Budget()
+        self.budget = Budget(bounded)
         self.files: set[str] = set()
         self.gaps: dict[Gap, None] = {}
         self.module_errors: dict[Instance, Gap] = {}

@@ -37,13 +37,16 @@ def load_root(
             _estate(
                 library,
                 request,
-                Tree(Run(library.workspace, folder), finder, major, origin_in),
+                Tree(Run(library.workspace, folder, request.bounded), finder, major, origin_in),
                 root,
                 variant,
             )
             for variant in variants(library, request, root, variable_files)
         ]
-    except (Exhausted, TooLarge, EvaluationError) as error:
+    except Exhausted as error:
+        where = f" at {error.place}" if error.place else ""
+        raise LimitError(f"the configuration was not scanned{where}: {error}", name) from None
+    except (TooLarge, EvaluationError) as error:
         raise LimitError(f"the configuration was not scanned: {error}", name) from None
     except (RecursionError, MemoryError):
         raise LimitError(

@@ -30,6 +30,8 @@ class Instance:
     is_data: bool = False
     maybe: Unknown | None = None
     """Set when its count or for_each, or that of a module around it, is unknown."""
+    repeated: bool = False
+    """It stands for any number of instances."""
     location: Location | None = None
     """The block, from its first line to `end_line`."""
     callers: tuple[Location, ...] = ()

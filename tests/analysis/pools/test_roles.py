@@ -1,5 +1,6 @@
 import pytest
 
+from scanner.analysis.pools import is_ai
 from scanner.azure import compute_types as types
 from scanner.azure import ids
 from scanner.model.resource import Resource
@@ -11,6 +12,7 @@ from tests.support.pools import (
     ND,
     OPEN,
     SUBSCRIPTION,
+    context_of,
     fact,
     node_pool,
     resource,
@@ -36,13 +38,19 @@ SCIENCE = {"imageReference": {"publisher": "microsoft-dsvm", "offer": "ubuntu-22
         (vm("ml-training", CPU), "training"),
         (vm("staff-training", CPU), "other"),
         (vm("web", CPU, tags={"role": "dev", "workload": OPEN}), "other"),
-        (vm("jumpbox", OPEN), "other"),
         (node_pool("train", nodeLabels={"purpose": "inference"}), "inference"),
         (node_pool("gpu", nodeTaints=["job=training:NoSchedule"]), "training"),
     ],
 )
 def test_role(subject, role):
     assert fact("role", subject) == role
+
+
+def test_an_unknown_size_leaves_the_role_open_without_making_it_ai():
+    jumpbox, serving = vm("jumpbox", OPEN), vm("serve", OPEN)
+    assert fact("role_shown", jumpbox).options == ("other", "none")
+    assert fact("role", serving).options == ("other", "inference")
+    assert not is_ai(context_of(jumpbox), jumpbox)
 
 
 @pytest.mark.parametrize(

@@ -89,6 +89,7 @@ class ModuleInstance(Record):
         self.calls: tuple[str, ...] = (*call.caller.calls, call.name) if call else ()
         self.callers: tuple[Location, ...] = (*call.caller.callers, call.block.location) if call else ()
         self.condition: Symbol | None = both(call.caller.condition, call.copy.condition) if call else None
+        self.repeated: bool = call is not None and (call.caller.repeated or call.copy.many)
         self.scope = Scope(self.run, self, "")
         self.providers: Providers = Providers(
             self, call.caller.providers if call else None, call.block if call else None

@@ -45,6 +45,7 @@ class Copy(NamedTuple):
     scope: Scope
     condition: Symbol | None
     """Set where the instance may not exist."""
+    many: bool = False
 
 
 class Repetition(Generic[_R]):
@@ -101,11 +102,12 @@ class Repetition(Generic[_R]):
         if self.switch is None or not self.is_keyed:
             return self._make(Copy(self.address, scope, entry.condition))
         if self._kind == "count":
-            return self._make(Copy(address, scope.inner({"count": {"index": entry.key}}), entry.condition))
+            inner = scope.inner({"count": {"index": entry.key}})
+            return self._make(Copy(address, inner, entry.condition, entry.many))
         attribute = self.switch.attribute
         binding = Binding("each", True, attribute.expression, scope.in_file(attribute.file), entry.key)
         names = {"each": {"key": entry.key, "value": entry.value}}
-        return self._make(Copy(address, scope.inner(names, binding), entry.condition))
+        return self._make(Copy(address, scope.inner(names, binding), entry.condition, entry.many))
 
     def _collect(self, listed: list[Entry]) -> Value:
         if self._kind == "for_each":

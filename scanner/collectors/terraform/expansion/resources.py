@@ -30,6 +30,7 @@ class ResourceInstance(Record):
         self.address = copy.address
         self.body = Body(block, copy.scope)
         self.condition = both(module.condition, copy.condition)
+        self._repeated = module.repeated or copy.many
         self.arguments = Arguments(self.body, copy.address, self.condition)
         self._members: dict[str, Lazy] = {}
         self._whole: Value = None
@@ -43,6 +44,7 @@ class ResourceInstance(Record):
             self.arguments,
             is_data=block.type != "resource",
             maybe=None if self.condition is None else condition_to_model(self.condition),
+            repeated=self._repeated,
             location=block.location,
             callers=self.module.callers,
             subscription=self.module.providers.subscription_for(block),

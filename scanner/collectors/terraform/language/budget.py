@@ -6,6 +6,7 @@ import sys
 
 from scanner.collectors.terraform.language.values import Perhaps, Symbol, Vague
 from scanner.files import limits
+from scanner.model.location import Location
 from scanner.model.values import Value
 
 _CHARACTERS_PER_ITEM = 32
@@ -23,6 +24,9 @@ class TooLarge(Exception):
 class Exhausted(Exception):
     """The root as a whole passed a limit."""
 
+    place: Location | None = None
+    """Of the value that was being computed."""
+
 
 def check_length(length: int) -> None:
     if length > limits.STRING_LENGTH:
@@ -35,8 +39,8 @@ def check_items(count: int, limit: int = limits.COLLECTION_ITEMS) -> None:
 
 
 class Budget:
-    def __init__(self) -> None:
-        self.steps = self.allowed = limits.EVALUATION_STEPS
+    def __init__(self, bounded: bool = True) -> None:
+        self.basis = self.steps = self.allowed = limits.EVALUATION_STEPS if bounded else sys.maxsize
         self.steps_for_value = sys.maxsize
         """What the named value that is being computed has left. No amount of input raises it."""
         self._refundable = _MOST_GROWTH * limits.EVALUATION_STEPS
@@ -45,14 +49,18 @@ class Budget:
     def spend(self, steps: int) -> None:
         self.steps -= steps
         if self.steps < 0:
-            raise Exhausted(f"evaluation takes more than the limit of {self.allowed:,} steps")
+            raise Exhausted(
+                f"evaluation takes more than the limit of {self.allowed:,} steps{limits.HOW_TO_LIFT}"
+            )
         self.steps_for_value -= steps
         if self.steps_for_value < 0:
-            raise Exhausted(f"one value takes more than the limit of {limits.EVALUATION_STEPS:,} steps")
+            raise Exhausted(
+                f"one value takes more than the limit of {self.basis:,} steps{limits.HOW_TO_LIFT}"
+            )
 
     def grant(self, input_size: int) -> None:
         """More input earns more steps. A large configuration gets through, and a small bomb does not."""
-        extra = min(input_size * _STEPS_PER_BYTE, _MOST_GROWTH * limits.EVALUATION_STEPS - self.allowed)
+        extra = min(input_size * _STEPS_PER_BYTE, _MOST_GROWTH * self.basis - self.allowed)
         self.steps += extra
         self.allowed += extra
 

@@ -44,8 +44,8 @@ class _Postponed(Exception):
 
 
 class Run(Budget):
-    def __init__(self, workspace: Workspace, folder: Path) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, folder: Path, bounded: bool = True) -> None:
+        super().__init__(bounded)
         self.workspace = workspace
         self.folder = folder
         self.gaps: dict[Gap, None] = {}
@@ -98,7 +98,7 @@ class Run(Budget):
     def _compute(self, lazy: Lazy) -> Value:
         outer = self._current, self._anonymous, self.trying, self.risk, self.speculative
         self._current, self._anonymous, self.trying, self.speculative = lazy, 0, False, lazy.speculative
-        outer_steps, self.steps_for_value = self.steps_for_value, limits.EVALUATION_STEPS
+        outer_steps, self.steps_for_value = self.steps_for_value, self.basis
         lazy.state = _RUNNING
         try:
             self.spend(3)
@@ -107,6 +107,9 @@ class Run(Budget):
             except (EvaluationError, TooLarge) as error:
                 lazy.value = self.failure(error, lazy.location)
             lazy.state = _DONE
+        except Exhausted as error:
+            error.place = error.place or lazy.location
+            raise
         finally:
             if lazy.state == _RUNNING:
                 lazy.state = _PENDING

@@ -194,6 +194,7 @@ def _resource(
         instance.conditions,
         instance.maybe if doubt is None else merge_doubts(instance.maybe, doubt),
         instance.is_data,
+        instance.repeated,
     )
 
 

@@ -109,6 +109,13 @@ CASES = [
     past("a.tf", terraform(f'regex("(a+)+$", "{"a" * 999}b")'), "expression takes", REGEX_STEPS=1_000),
     past("a.tf", terraform(f'join("", fileset(".", "{"*a" * 501}"))'), "pattern is longer"),
     past(".gitignore", "*a\n" * 50_001, "100,000"),
+    past(".gitignore", "a\n!b\n" * 501, "1,000 times"),
+    past("folders", {"a/" * 101 + "a.tf": ""}, "folders are nested"),
+    past(
+        "a.txt",
+        "[cluster c]\nParentName = c\n[[nodearray gpu]]\nMachineType = Standard_NC6s_v3",
+        "ParentName",
+    ),
     past("a.bicep", "// aiscan:ignore * why\n" * 9 + bicep(), "inline waivers", WAIVERS=5),
 ]
 

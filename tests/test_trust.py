@@ -183,6 +183,21 @@ def test_no_file_outside_the_repository_is_read(project, outside):
     assert "internal-error" not in {gap["kind"] for gap in run.json["gaps"]}
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it is built around Linux's longest path")
+def test_a_link_beyond_the_longest_path_does_not_lead_out(project, tmp_path):
+    (tmp_path / "secret.txt").write_text(SECRET)
+    deep = Path(*["d" * 253] * 16)
+    deep.mkdir(parents=True)
+    (deep / "out").symlink_to(tmp_path)
+    Path("short").symlink_to(deep)
+    project.write("main.bicep", bicep("loadTextContent('short/out/secret.txt')"))
+    assert Path("short/out/secret.txt").read_text() == SECRET
+
+    run = project.scan("main.bicep")
+
+    assert SECRET not in run.out and "outside the repository" in run.err
+
+
 def test_the_git_folder_is_not_read(project):
     project.commit()
     project.git("config", "http.extraheader", SECRET)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from scanner.files import limits
 from scanner.files.git import GitError, git, git_paths
+from scanner.files.workspace import lies_under
 from scanner.model.errors import AiscanError
 
 _LINK_MODE = "120000"
@@ -72,7 +73,7 @@ def extract(repository: Path, commit: str, into: Path, used: Collection[Path] = 
     # Links come last, so that no file is written through one.
     for path, target in links:
         with suppress(OSError, ValueError):
-            if Path(os.path.realpath(path.parent)).is_relative_to(into):
+            if lies_under(path.parent, into):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.symlink_to(target)
 
@@ -126,7 +127,7 @@ def lend_uncommitted(repository: Path, used: Iterable[Path], into: Path) -> None
     manifests = {name.partition(".terraform/")[0] + ".terraform/modules/modules.json" for name in missing}
     for name in (*missing, *manifests):
         copy = into / name
-        inside = Path(os.path.realpath(copy)).is_relative_to(into)
+        inside = lies_under(copy, into)
         if inside and (name not in known or ".terraform/" in name) and os.path.isfile(repository / name):
             with suppress(OSError):
                 copy.parent.mkdir(parents=True, exist_ok=True)

@@ -16,7 +16,7 @@ from scanner.files import limits
 from scanner.files.atomic import write_atomically
 from scanner.files.text import read_text
 from scanner.files.workspace import leads_out, require_no_way_out
-from scanner.model.errors import InputError
+from scanner.model.errors import InputError, LimitError
 from scanner.model.estate import SourceKind
 from scanner.model.location import Location
 from scanner.model.result import ResourceRef, Result, Severity, Status
@@ -92,6 +92,8 @@ def read_summary(path: Path, kind: str) -> dict[str, Any]:
 
 def _parse(text: str, path: Path, kind: str) -> dict[str, Any]:
     name = path.as_posix()
+    if 4 * (text.count("{") + text.count("[")) + text.count(",") > limits.SNAPSHOT_VALUES:
+        raise LimitError("it holds too many values to read", name)
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:

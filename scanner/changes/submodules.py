@@ -8,6 +8,7 @@ from pathlib import Path
 
 from scanner.changes import checkout
 from scanner.files.git import GitError, git, git_paths
+from scanner.files.workspace import lies_under
 from scanner.model.estate import Gap
 
 _GITLINK = "160000 "
@@ -34,7 +35,7 @@ def restore(repository: Path, commit: str, used: Collection[Path], into: Path) -
         try:
             if files and name in pinned:
                 unchanged = git(folder, "rev-parse", "HEAD").decode().strip() == pinned[name]
-                if unchanged or not copy.resolve().is_relative_to(into):
+                if unchanged or not lies_under(copy, into):
                     continue
                 copy.mkdir(parents=True, exist_ok=True)
                 checkout.extract(folder, pinned[name], copy, files)

@@ -41,7 +41,9 @@ selection_options = _together(
 
 input_options = _together(
     _repeatable("--var", "variables", "NAME=VALUE", "A value for a parameter or variable."),
-    _repeatable("--var-file", "var_files", "FILE", "A .tfvars, .bicepparam or ARM parameter file."),
+    _repeatable(
+        "--var-file", "var_files", "FILE", "A .tfvars, .bicepparam, ARM or CycleCloud parameter file."
+    ),
     _repeatable("--env", "environment", "NAME", "Let parameter files read this environment variable."),
     click.option(
         "--no-time-limit", is_flag=True, help="Evaluate and judge an input however long that takes."

@@ -15,12 +15,12 @@ from scanner.model.estate import Estate, Gap
 # Each is imported only if a file has one of its endings. The first to claim a file has it.
 _COLLECTORS = (
     ("snapshot", (".json", ".gz")),
-    ("terraform.plan", (".json",)),
+    ("terraform.plan", (".json", ".gz")),
     ("templates", (".json", ".jsonc", ".bicep", ".bicepparam", ".template")),
     ("terraform", (".tf", ".tofu", ".tf.json", ".tofu.json", ".tfvars", ".tfvars.json")),
     ("clusters", ()),  # any file, claimed or not
 )
-_DEPLOYED = r'"format"\s*:\s*"aiscan-snapshot"|"id"\s*:\s*"/subscriptions/'
+_DEPLOYED = r'"format"\s*:\s*"aiscan-snapshot"|"id"[^"\n]{0,40}:[^"\n]{0,40}"/subscriptions/'
 _LFS_POINTER = "version https://git-lfs."
 
 
@@ -41,6 +41,10 @@ def find_roots(request: FileRequest) -> tuple[list[Root], list[Gap]]:
     gaps += _left_over(request)
     for name in sorted(request.variables.keys() - request.used_variables):
         gaps.append(Gap("unused-variable", name, f"--var {name}: no root declares it", blocking=False))
+    for path in request.var_files:
+        if path not in request.used_var_files:
+            cause = "no scanned root takes this --var-file; check its format and the names that it sets"
+            gaps.append(UnreadableError(cause, request.workspace.name(path)).as_gap())
     return [Root(root.name, partial(_load, root)) for root in roots], gaps
 
 

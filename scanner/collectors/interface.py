@@ -41,6 +41,8 @@ class FileRequest:
     """Files that a collector has taken as its own, as roots, modules or parameters."""
     used_variables: set[str] = field(default_factory=set)
     """The names in `variables` that some root declares, noted while finding roots."""
+    used_var_files: set[Path] = field(default_factory=set)
+    """Likewise. Judging the defaults in place of one of these would be a false pass."""
 
     def unclaimed(self, *suffixes: str) -> list[Path]:
         return [p for p in self.files if p not in self.claimed and p.name.lower().endswith(suffixes)]

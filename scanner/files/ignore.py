@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scanner.files import limits
+from scanner.files.deadline import time_limit
 from scanner.model.errors import LimitError
 
 _TOKEN = re.compile(r"\*+|\[([!^]?+)(\]?+(?:\[:[a-z]+:\]|\\.|[^\]\\])*+)\]|\\?.", re.DOTALL)
@@ -45,10 +46,15 @@ class Patterns:
             cause = f"its patterns are longer than the limit of {limits.PATTERN_CHARACTERS:,} characters"
             raise LimitError(cause, name)
         self._prefix = os.path.join(folder, "")
-        self._last_first: list[tuple[bool, bool, Callable[[str], object]]] = [
-            (ignores, by_name, re.compile("|".join(rule.expression for rule in rules)).fullmatch)
-            for (ignores, by_name), rules in groupby(_rules(reversed(lines)), lambda rule: rule[:2])
-        ]
+        self._last_first: list[tuple[bool, bool, Callable[[str], object]]] = []
+        turns = [list(rules) for _, rules in groupby(_rules(reversed(lines)), lambda rule: rule.ignores)]
+        if len(turns) > limits.PATTERN_TURNS:
+            cause = f"its patterns turn to and from '!' more than the limit of {limits.PATTERN_TURNS:,} times"
+            raise LimitError(cause, name)
+        with time_limit("compiling its patterns", name):
+            for (ignores, by_name), rules in (group for turn in turns for group in _by_kind(turn)):
+                fits = re.compile("|".join(rule.expression for rule in rules)).fullmatch
+                self._last_first.append((ignores, by_name, fits))
 
     def verdict(self, path: str, is_folder: bool) -> bool | None:
         """Whether the last pattern that names this very path ignores it. None if none names it."""
@@ -75,6 +81,10 @@ def lies_in_ignored(layers: Sequence[Patterns], path: Path, is_folder: bool) -> 
     """Whether the path is ignored, or any folder above it."""
     above = (is_ignored(layers, str(folder), True) for folder in path.parents)
     return bool(layers) and (is_ignored(layers, str(path), is_folder) or any(above))
+
+
+def _by_kind(rules: list[_Rule]) -> Iterator[tuple[tuple[bool, bool], Iterator[_Rule]]]:
+    return groupby(sorted(rules), lambda rule: rule[:2])
 
 
 def _rules(lines: Iterable[str]) -> Iterator[_Rule]:

@@ -4,6 +4,8 @@ MIB = 1024 * 1024
 
 SOURCE_FILE_BYTES = 8 * MIB
 DATA_FILE_BYTES = 512 * MIB  # snapshots, exports and plans, after gzip expansion
+SEARCHED_BYTES = 64 * MIB  # of a file that its name and start do not identify
+PATH_CHARACTERS = 4_096
 NESTING_DEPTH = 100
 LOOP_ITEMS = 10_000
 RESOURCES_PER_ROOT = 20_000
@@ -17,6 +19,7 @@ YAML_NODES = 250_000  # with aliases expanded
 REGEX_LENGTH = 1_000
 REGEX_STEPS = 500_000
 PATTERN_CHARACTERS = 100_000  # of one .gitignore, or of one key of the config
+PATTERN_TURNS = 1_000  # between ignoring and bringing back
 WAIVERS = 5_000  # in the config, and again in the files of one root
 WAIVER_CHARACTERS = 2_000
 ID_CHARACTERS = 4_000  # every finding repeats its resource's id

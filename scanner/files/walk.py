@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from scanner.files import limits
 from scanner.files.ignore import Patterns, is_ignored, lies_in_ignored
 from scanner.files.workspace import Workspace, git_root
 from scanner.model.errors import InputError, LimitError, UnreadableError
@@ -12,6 +13,7 @@ from scanner.model.estate import Gap
 
 _NEVER_SOURCE = frozenset({".git", ".terraform", ".terragrunt-cache", "node_modules", "__pycache__"})
 _INFRASTRUCTURE = (".bicep", ".bicepparam", ".tf", ".tofu", ".tfvars", ".json", ".jsonc", ".yaml", ".yml")
+_READ_IF_THERE = (*_INFRASTRUCTURE, ".json.gz", ".sh")
 
 
 class Walk:
@@ -44,6 +46,10 @@ class Walk:
         self._passed_over.clear()
 
     def _visit(self, folder: str, ignores: list[Patterns]) -> list[tuple[str, list[Patterns]]]:
+        if folder.count(os.sep) > limits.NESTING_DEPTH:
+            cause = f"folders are nested more than {limits.NESTING_DEPTH} levels deep"
+            self.gaps.append(LimitError(cause, self.workspace.name(Path(folder))).as_gap())
+            return []
         try:
             entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         except OSError as error:
@@ -72,7 +78,7 @@ class Walk:
         return folders
 
     def _add_link(self, path: Path) -> None:
-        is_source = path.name.lower().endswith(_INFRASTRUCTURE)
+        is_source = path.name.lower().endswith(_READ_IF_THERE)
         if self.workspace.is_file(path):
             self.files.add(path)
         elif is_source or (os.path.isdir(path) and not self.workspace.contains(path)):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -18,18 +20,34 @@ def git_root(path: Path) -> Path | None:
 
 
 def real_path(path: Path) -> Path:
-    """Unlike Path.resolve, this puts up with a loop of links."""
+    """Unlike Path.resolve, this puts up with a loop of links. Raises OSError if the way is too long."""
+    try:
+        return Path(os.path.realpath(path, strict=True))
+    except OSError as error:
+        # Beyond the system's longest path, a link looks like a plain name, and opening the file follows it.
+        if error.errno == errno.ENAMETOOLONG:
+            raise
     return Path(os.path.realpath(path))
 
 
 def leads_out(path: Path) -> bool:
     """Whether a link in a repository takes the path out of it. The user did not choose its target."""
     absolute = Path(os.path.abspath(path))
-    for step in (absolute, *absolute.parents):
-        root = git_root(real_path(step.parent)) if os.path.islink(step) else None
-        if root is not None and not _lies_in(real_path(step), root):
-            return True
+    try:
+        for step in (absolute, *absolute.parents):
+            root = git_root(real_path(step.parent)) if os.path.islink(step) else None
+            if root is not None and not _lies_in(real_path(step), root):
+                return True
+    except OSError:
+        return True
     return False
+
+
+def lies_under(path: Path, folder: Path) -> bool:
+    try:
+        return real_path(path).is_relative_to(real_path(folder))
+    except OSError:
+        return False
 
 
 def require_no_way_out(path: Path, name: str) -> None:
@@ -59,6 +77,8 @@ class Workspace:
             self._boundaries.append(real_path(path))
 
     def contains(self, path: Path) -> bool:
+        if len(str(path)) > limits.PATH_CHARACTERS:
+            return False
         # On Windows, merely resolving //host/share signs in to that host.
         if path.drive.startswith("\\") and all(
             path.drive.lower() != e.drive.lower() for e in self._boundaries
@@ -111,13 +131,28 @@ class Workspace:
             self._heads[path] = data.decode(text.encoding_of(data), errors="replace")
         return self._heads[path]
 
+    def unpacked_head(self, path: Path) -> str | None:
+        """As `head`, but of what is inside if the file is gzipped. None if that is damaged."""
+        if not self.head(path).startswith("\x1f"):
+            return self.head(path)
+        try:
+            data = zlib.decompressobj(wbits=31).decompress(self._start_of(path), HEAD_BYTES)
+        except (UnreadableError, zlib.error):
+            return None
+        return data.decode(text.encoding_of(data), errors="replace")
+
     def _start_of(self, path: Path) -> bytes:
         self._require_inside(path)
         try:
             if not stat.S_ISREG(os.stat(path).st_mode):
                 raise UnreadableError("not a regular file; save it to one first", self.name(path))
             with path.open("rb") as stream:
-                return stream.read(HEAD_BYTES)
+                data = stream.read(HEAD_BYTES)
+                while data.isspace() and stream.tell() < limits.SEARCHED_BYTES:  # padding hides nothing
+                    data = stream.read(HEAD_BYTES)
+                if data[: HEAD_BYTES // 2].isspace() and len(data) == HEAD_BYTES:
+                    data = data.lstrip() + stream.read(HEAD_BYTES)
+                return data
         except OSError as error:
             raise UnreadableError(f"cannot be read: {error.strerror}", self.name(path)) from None
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from scanner.files.text import read_text
-from scanner.files.workspace import real_path, require_no_way_out
+from scanner.files.workspace import lies_under, require_no_way_out
 from scanner.files.yaml_reader import load_document
 from scanner.model.errors import AiscanError, suggestion
 from scanner.model.patterns import matches
@@ -47,7 +48,7 @@ def load_folder(folder: Path) -> Iterator[PolicyFile]:
 def load_policy(path: Path, folder: Path) -> PolicyFile:
     name = path.as_posix()
     if folder != BUILT_IN_POLICIES:
-        if folder.is_dir() and not real_path(path).is_relative_to(real_path(folder)):
+        if folder.is_dir() and not lies_under(path, folder):
             raise AiscanError(f"{name} is a link that leads out of the policy folder, so it was not read")
         require_no_way_out(path, name)
     category = path.parent.name if folder in path.parent.parents else "custom"
@@ -57,9 +58,9 @@ def load_policy(path: Path, folder: Path) -> PolicyFile:
 def policy_paths(folder: Path) -> list[Path]:
     if folder != BUILT_IN_POLICIES:
         require_no_way_out(folder, folder.as_posix())
-    if folder.is_file():
+    if os.path.isfile(folder):
         return [folder]
-    if not folder.is_dir():
+    if not os.path.isdir(folder):
         raise AiscanError(f"the policy folder {folder} does not exist")
     paths = [
         path
@@ -77,7 +78,9 @@ def policy_paths(folder: Path) -> list[Path]:
 def matching(library: dict[str, PolicyFile], patterns: Iterable[str]) -> set[str]:
     """The ids that these ids, globs and categories name. A pattern that names nothing is an error."""
     chosen: set[str] = set()
-    for pattern in (part.strip() for text in patterns for part in text.split(",") if part.strip()):
+    for pattern in dict.fromkeys(
+        part.strip() for text in patterns for part in text.split(",") if part.strip()
+    ):
         found = {key for key, policy in library.items() if matches(pattern, key, policy.info.category)}
         if not found:
             hint = suggestion(pattern, {*library, *(policy.info.category for policy in library.values())})

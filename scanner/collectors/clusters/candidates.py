@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scanner.collectors.interface import FileRequest
+from scanner.files import limits
 from scanner.files.workspace import Workspace
 from scanner.model.errors import InputError
 
@@ -23,7 +24,10 @@ _READ = frozenset((*YAML_SUFFIXES, *_SHELL, *_TEXT, *_DEPLOYMENT, *_OTHER_CODE, 
 _BUILD_FILES = ("makefile", "justfile", "jenkinsfile", "dockerfile", ".env")
 
 # These are matched against lower-case text, and compiled only once a cheaper test has passed.
-_CREATES = r"\baz[\s\\]+(aks[\s\\]+(nodepool[\s\\]+add|create)|(vm|vmss|ml[\s\\]+compute)[\s\\]+create)\b"
+_CREATES = (
+    r"\baz[\s\\]+(--[a-z-]{1,20}[\s\\]+){0,3}"
+    r"(aks[\s\\]+(nodepool[\s\\]+add|create)|(vm|vmss|ml[\s\\]+compute)[\s\\]+create)\b"
+)
 _SHEBANG = r"#![^\n]{0,100}\b(ba|z|k|da)?sh\b"
 _ML_SCHEMA = r"(?m)^\W?\$schema\W[^\n]{0,200}/(amlcompute|computeinstance|\w{0,40}(job|deployment))\.schema"
 _ML_TYPE = r"""(?m)^type: *["']?(amlcompute|computeinstance)\b"""
@@ -63,6 +67,7 @@ def find_candidates(request: FileRequest) -> list[Candidate]:
         if suffix in _DEPLOYMENT if claimed else wanted or (suffix in _PULUMI and path.parent in programs):
             text = text_of(request.workspace, path, whole=not claimed or suffix.startswith(".bicep"))
             kind = format_of(path, text)
+            text = text if len(text) <= limits.SOURCE_FILE_BYTES else request.workspace.head(path)
             if kind is Format.SLURM_WORKSPACE or (kind is not None and not claimed):
                 found.append(Candidate(path, kind, text))
     return found
@@ -70,7 +75,7 @@ def find_candidates(request: FileRequest) -> list[Candidate]:
 
 def text_of(workspace: Workspace, path: Path, whole: bool = True) -> str:
     try:
-        return workspace.read_text(path) if whole else workspace.head(path)
+        return workspace.read_text(path, limits.SEARCHED_BYTES) if whole else workspace.head(path)
     except InputError:  # if it is one of ours, its reader will say so
         return workspace.head(path)
 
@@ -78,9 +83,9 @@ def text_of(workspace: Workspace, path: Path, whole: bool = True) -> str:
 def format_of(path: Path, text: str) -> Format | None:
     text, suffix = text.lower(), path.suffix.lower()
     if suffix in YAML_SUFFIXES:
-        if ".sh/v" in text and re.search(_KUBERNETES, text) and "karpenter.k8s.aws" not in text:
+        if ".sh/v" in text and re.search(_KUBERNETES, text):
             return Format.KUBERNETES
-        if _is_ml(text):
+        if _is_ml(_unindented(text)):
             return Format.ML
     elif suffix in _SHELL or (text.startswith("#!") and re.match(_SHEBANG, text)):
         if ("create" in text or "nodepool" in text) and re.search(_CREATES, text):
@@ -95,6 +100,12 @@ def format_of(path: Path, text: str) -> Format | None:
         not suffix and not text.startswith("#!") and path.name.lower() not in _BUILD_FILES
     )
     return Format.OTHER if "standard_n" in text and not is_prose else None
+
+
+def _unindented(text: str) -> str:
+    """A whole document may be indented, as when it was cut from another."""
+    first = re.search(r"(?m)^( {0,40})[^\s#-]", text)
+    return f"\n{text}".replace(f"\n{first[1]}", "\n") if first and first[1] else text
 
 
 def has_partitions(lowered: str) -> bool:

@@ -50,6 +50,16 @@ def _compare(operator: str, label: float, bound: int) -> bool:
     return operator.endswith("e") if label == bound else (label > bound) == operator.startswith("g")
 
 
+def is_for_aws(manifest: Document) -> bool:
+    spec = manifest.child("spec", "template", "spec")
+    node_class = spec.child("nodeClassRef")
+    keys = (each.word("key") for each in spec.children("requirements"))
+    names = (node_class.word("group"), node_class.word("apiVersion"), *keys)
+    return node_class.word("kind") == "EC2NodeClass" or any(
+        name.startswith("karpenter.k8s.aws") for name in names
+    )
+
+
 def node_pool(manifest: Document, name: str) -> Draft:
     template = manifest.child("spec", "template")
     requirements = [_requirement(each) for each in template.child("spec").children("requirements")]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from scanner.collectors.clusters.documents import Document, read_documents
 from scanner.collectors.clusters.drafts import Draft, Setting, declared_pool, estate_of, whole_number
-from scanner.collectors.clusters.karpenter import node_pool
+from scanner.collectors.clusters.karpenter import is_for_aws, node_pool
 from scanner.files.workspace import Workspace
 from scanner.model.estate import Estate, SourceKind
 from scanner.model.values import hole
@@ -23,23 +23,24 @@ def read_manifests(workspace: Workspace, path: Path) -> Estate:
 
 
 def _pools(manifest: Document, stem: str) -> Iterator[Draft]:
-    group, kind = manifest.word("apiVersion").partition("/")[0], manifest.word("kind")
+    group, kind = manifest.word("apiVersion").partition("/")[0], manifest.word("kind").lower()
     name, spec = manifest.child("metadata").name(stem, "name", "generateName"), manifest.child("spec")
-    if (group, kind) == ("karpenter.sh", "NodePool"):
-        yield node_pool(manifest, name)
+    if (group, kind) == ("karpenter.sh", "nodepool"):
+        if not is_for_aws(manifest):
+            yield node_pool(manifest, name)
     elif group != "kaito.sh":
         return
-    elif kind == "Workspace":
+    elif kind == "workspace":
         body = manifest if "resource" in manifest.members else spec
         yield from _workspace(
             manifest, name, body.child("resource"), body.child("resource").get("count"), body
         )
-    elif kind == "RAGEngine":
+    elif kind == "ragengine":
         yield from _workspace(manifest, name, spec.child("compute"), spec.child("compute").get("count"), spec)
-    elif kind == "InferenceSet":
+    elif kind == "inferenceset":
         template = spec.child("template")
         yield from _workspace(manifest, name, template.child("resource"), spec.get("replicas"), template)
-    elif kind == "MultiRoleInference":
+    elif kind == "multiroleinference":
         for role in spec.children("roles"):
             yield from _workspace(
                 manifest, f"{name}-{role.name('role', 'type')}", role, role.get("replicas"), role
@@ -50,7 +51,7 @@ def _workspace(
     manifest: Document, name: str, resource: Document, count: Setting | None, work: Document
 ) -> Iterator[Draft]:
     kind, size = manifest.word("kind"), resource.text("instanceType")
-    if size is None and (kind != "Workspace" or not manifest.word("apiVersion").endswith("v1alpha1")):
+    if size is None and (kind.lower() != "workspace" or not manifest.word("apiVersion").endswith("v1alpha1")):
         return  # it runs on nodes that are there already
     metadata = manifest.child("metadata")
     draft = declared_pool("kaito-workspace", "aks", name, manifest.at, f"{kind}.{name}")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 from scanner.collectors.clusters.candidates import YAML_SUFFIXES, Candidate, Format, format_of, text_of
 from scanner.collectors.clusters.notices import notice, sizes_in
 from scanner.collectors.interface import FileRequest, Root
+from scanner.files import limits
+from scanner.files.deadline import renew_time_limit, time_limit
 from scanner.model.errors import InputError, LimitError
 from scanner.model.estate import Estate, SourceKind
 
@@ -19,10 +21,10 @@ if TYPE_CHECKING:
     from scanner.collectors.clusters.drafts import Draft
     from scanner.collectors.clusters.ml.clusters import Clusters
 
-_TEMPLATED = re.compile(r"(?<!\$)\{\{|\{%")
+_TEMPLATED = re.compile(r"(?m)^[^#\n]*?(?:(?<!\$)\{\{|\{%)")
 _SOURCED = re.compile(r"(?m)(?:^|[\s;&])(?:source|\.)[ \t]([^\n;]{1,300})")
 _PARAMETER = re.compile(r"\$\{?(\w+)|\[parameter ([^\]\n]{1,100})\]", re.IGNORECASE)
-_JSON_KEY = re.compile(r'"([^"\n]{1,100})"\s*:\s*(.)')
+_JSON_KEY = re.compile(r"""["']([^"'\n]{1,100})["']\s*:\s*(.)""")
 
 
 def plan_roots(request: FileRequest, candidates: list[Candidate]) -> list[Root]:
@@ -39,7 +41,10 @@ class _Planner:
     def roots(self) -> list[Root]:
         request, name = self._request, self._workspace.name
         request.claimed.update(each.path for each in self._modelled)
-        roots = [Root(name(each.path), self._loader(each)) for each in self._modelled]
+        roots = [
+            Root(name(each.path), partial(self._in_time, name(each.path), self._loader(each)))
+            for each in self._modelled
+        ]
         scripts = (each.text for each in self._modelled if each.format is Format.SHELL)
         sourced = {
             word
@@ -58,6 +63,14 @@ class _Planner:
             estate.files = {gap.subject for gap in notices}
             roots.append(Root(estate.root, lambda: [estate]))
         return roots
+
+    def _in_time(self, name: str, load: Callable[[], list[Estate]]) -> list[Estate]:
+        with (
+            time_limit("reading it", name, advice=limits.HOW_TO_LIFT)
+            if self._request.bounded
+            else nullcontext()
+        ):
+            return load()
 
     def _loader(self, candidate: Candidate) -> partial[list[Estate]]:
         if candidate.format is Format.CYCLECLOUD:
@@ -124,6 +137,7 @@ class _Planner:
         from scanner.collectors.clusters.ml.files import computes_in
 
         for path, kind, text in (*self._modelled, *self._ml_files_beside_named()):
+            renew_time_limit()  # the first root to ask pays for all of them
             with suppress(InputError):  # the file's own root reports that
                 if kind is Format.ML and re.search(r"(?i)amlcompute|computeinstance", text):
                     yield from computes_in(self._workspace, path)
@@ -156,18 +170,21 @@ class _Planner:
     def _parameter_files(self, template: Path, names: set[str]) -> list[Path]:
         """The JSON files nearby that mostly set this template's parameters, or those from --var-file."""
 
-        def fits(path: Path) -> bool:
+        def fits(path: Path, is_given: bool = False) -> bool:
             head = self._workspace.head(path)
             keys = {key.lower() for key, _ in _JSON_KEY.findall(head)}
             shared = len(keys & names)
-            return "$schema" not in keys and shared > 0 and (2 * shared >= len(keys) or shared >= 8)
+            return (
+                "$schema" not in keys and shared > 0 and (is_given or 2 * shared >= len(keys) or shared >= 8)
+            )
 
         def is_near(path: Path) -> bool:
             return path in self._request.named or not {path.parent, path.parent.parent}.isdisjoint(
                 template.parents[:2]
             )
 
-        files = [path for path in self._request.var_files if path.suffix.lower() == ".json" and fits(path)]
+        files = [path for path in self._request.var_files if fits(path, is_given=True)]
+        self._request.used_var_files.update(files)
         files = files or [p for p in self._json_files if is_near(p) and self._is_for(p, template) and fits(p)]
         self._request.claimed.update(files)
         return files

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,8 +10,7 @@ from typing import TypeVar
 
 from scanner.collectors.interface import FileRequest, Root
 from scanner.files import limits
-from scanner.files.text import encoding_of
-from scanner.files.workspace import HEAD_BYTES, Workspace
+from scanner.files.workspace import Workspace
 from scanner.model.errors import InputError
 from scanner.model.estate import Estate, Gap, SourceKind
 
@@ -23,6 +21,7 @@ T = TypeVar("T")
 
 _SNAPSHOT = rf'"format"\s*:\s*"{FORMAT}"|"blindSpots"\s*:\s*\['
 _RESOURCE_ID = r'(?i)"id"\s*:\s*"\\?/subscriptions\\?/'
+_ID_OR_TYPE = r'(?i)"\\?/subscriptions\\?/|"type"\s*:\s*"microsoft\.\w+\\?/'
 _GRAPH_ANSWER = r'\s*\{\s*(?:"[$\w]+"\s*:\s*(?:"[^"]*"|[\w.]+|\[\s*\])\s*,\s*){0,8}"data"\s*:\s*[\[{]'
 _GRAPH_COUNT = r'"(?:count|total_records|totalRecords)"\s*:'
 _STRAY_LINES = r"\A(?:[^{\[\n][^\n]*\n|\n){1,20}?(?=[ \t]*[{\[])"
@@ -37,7 +36,10 @@ def find_roots(request: FileRequest) -> list[Root]:
         named = path in request.named
         if path in request.claimed or not (named or path.name.lower().endswith((".json", ".json.gz"))):
             continue
-        head = _head(workspace, path).removeprefix("\ufeff")
+        if (head := workspace.unpacked_head(path)) is None:
+            snapshots.append(path)  # so that the reader says what is wrong with it
+            continue
+        head = head.removeprefix("\ufeff")
         if named and path.suffix.lower() == ".json" and not head.lstrip().startswith(("{", "[")):
             head = re.sub(_STRAY_LINES, "", head)  # so that the reader can point at them
         if head.lstrip().startswith("{") and re.search(_SNAPSHOT, head):
@@ -53,23 +55,11 @@ def find_roots(request: FileRequest) -> list[Root]:
 
 def _is_export(head: str, named: bool) -> bool:
     if re.match(_GRAPH_ANSWER, head):
-        return named or bool(re.search(_GRAPH_COUNT, head) and re.search(r'(?i)"\\?/subscriptions\\?/', head))
+        return named or bool(re.search(_GRAPH_COUNT, head) and re.search(_ID_OR_TYPE, head))
     if not (re.match(_LIST, head) and re.search(_RESOURCE_ID, head)):
         return False
     # Repositories keep lists of ids for other ends. The Azure CLI adds this key to what it prints.
     return named or '"resourceGroup"' in head
-
-
-def _head(workspace: Workspace, path: Path) -> str:
-    head = workspace.head(path)
-    if not head.startswith("\x1f"):
-        return head
-    try:
-        with path.open("rb") as stream:
-            data = zlib.decompressobj(wbits=31).decompress(stream.read(HEAD_BYTES), HEAD_BYTES)
-    except (OSError, zlib.error):
-        return ""
-    return data.decode(encoding_of(data), errors="replace")
 
 
 def _load_snapshots(workspace: Workspace, paths: list[Path]) -> list[Estate]:

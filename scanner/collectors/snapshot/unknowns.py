@@ -23,7 +23,10 @@ def restore(document: Document) -> None:
     try:
         for note in document.pop(NOTES):
             path = tuple(note["path"])
-            _holder(document, path)[path[-1]] = Unknown(str(note["reason"]), Cause(note["cause"]))
+            holder = _holder(document, path)
+            if isinstance(holder, dict) != isinstance(path[-1], str):
+                raise TypeError
+            holder[path[-1]] = Unknown(str(note["reason"]), Cause(note["cause"]))
     except (LookupError, TypeError, ValueError):
         raise ValueError(f"its '{NOTES}' notes do not fit it") from None
 

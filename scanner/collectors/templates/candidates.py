@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scanner.collectors.interface import FileRequest
+from scanner.files import limits
 from scanner.files.workspace import HEAD_BYTES
 from scanner.model.errors import InputError
 
@@ -54,7 +55,7 @@ class Candidates:
 def _has_late_schema(path: Path, request: FileRequest) -> bool:
     """Whatever stands before it, be it a long comment, must not hide a template."""
     try:
-        text = request.workspace.read_text(path).lower()
+        text = request.workspace.read_text(path, limits.SEARCHED_BYTES).lower()
     except InputError:
         return False
     return "deploymenttemplate.json" in text and _SCHEMA.search(text) is not None

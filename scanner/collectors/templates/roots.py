@@ -17,7 +17,7 @@ from scanner.collectors.templates.outline import calling, has_link, outline, rel
 from scanner.collectors.templates.pairing import distant_owner, owners, parameter_section
 from scanner.collectors.templates.sources import REGISTRY_SCHEMES, Sources
 from scanner.collectors.templates.syntax import Template
-from scanner.model.errors import InputError
+from scanner.model.errors import InputError, LimitError
 from scanner.model.estate import Estate
 
 _USING = re.compile(r"^[ \t]*using[ \t]+'([^'\n]+)'", re.MULTILINE)
@@ -93,8 +93,8 @@ class _Planner:
 
         try:
             document = self._sources.document(path)
-        except InputError:
-            return path not in self._candidates.doubtful
+        except InputError as error:
+            return isinstance(error, LimitError) or path not in self._candidates.doubtful
         if parameter_section(document) is not None:
             self._candidates.parameters.append(path)
         return is_template(document)
@@ -260,6 +260,7 @@ class _Planner:
         variables = {name: value for name, value in request.variables.items() if name.lower() in declared}
         request.used_variables.update(variables)
         chosen = [file for file in request.var_files if self._applies(file, path)]
+        request.used_var_files.update(chosen)
         variants = [chosen] if chosen else [[file] for file in sorted(set(self._variants[path]))]
         return Plan(
             self._templates[path],
@@ -274,7 +275,7 @@ class _Planner:
     def _applies(self, file: Path, root: Path) -> bool:
         """Whether a --var-file is meant for this root. One that cannot be read may be meant for any."""
         name = file.name.lower()
-        if not name.endswith((".bicepparam", *JSON_SUFFIXES)) or name.endswith(".tfvars.json"):
+        if name.endswith((".tfvars", ".tfvars.json")):
             return False
         try:
             if name.endswith(".bicepparam"):
@@ -283,9 +284,12 @@ class _Planner:
                     return self._sources.beside(self._workspace.cwd / file, template.using) == root
                 names: Iterable[str] = template.assignments
             else:
-                names = parameter_section(self._sources.document(file)) or ()
+                section = parameter_section(self._sources.document(file))
+                if section == {}:
+                    self._request.used_var_files.add(file)
+                names = section or ()
         except InputError:
-            return True
+            return name.endswith((".bicepparam", *JSON_SUFFIXES))
         return any(key.lower() in self._templates[root].parameters for key in names)
 
 

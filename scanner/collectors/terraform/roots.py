@@ -11,6 +11,7 @@ from pathlib import Path
 from scanner.collectors.interface import FileRequest, Root
 from scanner.collectors.terraform.configuration import names
 from scanner.collectors.terraform.configuration.library import Library
+from scanner.collectors.terraform.configuration.variable_files import given_files, sets_nothing
 from scanner.collectors.terraform.estates import load_root
 from scanner.files.workspace import git_root
 
@@ -46,9 +47,12 @@ def roots_among(request: FileRequest, candidates: list[Path]) -> list[Root]:
             request.used_variables.update(
                 request.variables.keys() & library.module(folder).declared("variable")
             )
+        if request.var_files:
+            request.used_var_files.update(given_files(library, request, library.module(folder)))
         roots.append(
             Root(request.workspace.name(folder), partial(load_root, library, request, folder, sorted(files)))
         )
+    request.used_var_files.update(path for path in request.var_files if sets_nothing(library, path))
     return roots
 
 

@@ -105,8 +105,9 @@ def test_gzip_expansion_is_limited(saved, load, monkeypatch):
         load({"a.json.gz": gzip.compress(saved()[0] + b" " * limits.MIB)})
 
 
-def test_a_damaged_resource_is_a_gap_and_absence_is_then_unknown(saved, load):
-    (estate,) = load({"a.json": saved()[0].replace(b'["properties","userData"]', b'["gone","userData"]')})
+@pytest.mark.parametrize("path", [b'["gone","userData"]', b"[2]"])
+def test_a_damaged_resource_is_a_gap_and_absence_is_then_unknown(saved, load, path):
+    (estate,) = load({"a.json": saved()[0].replace(b'["properties","userData"]', path)})
     assert [each.name for each in estate.resources] == ["denied", "modèles"]
     assert any("do not fit" in gap.message and gap.location.line > 1 for gap in estate.gaps)
     assert estate.coverage.doubt(STORAGE, estate.resources[0].key) is not None

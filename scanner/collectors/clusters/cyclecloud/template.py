@@ -69,7 +69,10 @@ class Template:
 
     def _lineage(self, cluster: Section, clusters: Mapping[str, Section]) -> list[Section]:
         lineage = [cluster]
-        while "parentname" in lineage[0].attributes and len(lineage) < limits.MODULE_DEPTH:
+        while "parentname" in lineage[0].attributes:
+            if len(lineage) > limits.MODULE_DEPTH:
+                cause = f"ParentName is more than {limits.MODULE_DEPTH} levels deep"
+                raise LimitError(cause, self.file, cluster.line)
             parent = clusters.get(lineage[0].attributes["parentname"].text.lower())
             if parent is None:
                 break

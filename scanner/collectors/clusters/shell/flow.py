@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from itertools import dropwhile
 from typing import NamedTuple
 
 from scanner.collectors.clusters.drafts import Setting, choice, no_value
@@ -37,6 +38,7 @@ Sourcer = Callable[[str, str], tuple[str, list[Node]] | None]
 _BRANCH = Unknown("it depends on the branch that the script takes")
 _REPEATED = Unknown("the script repeats it an unknown number of times")
 _ONLY_PRINT = ("echo", "printf", "log", "info", "warn", "error", "die", "usage", "grep", "which", "type")
+_GLOBAL_FLAGS = ("--only-show-errors", "--debug", "--verbose")
 _MOST_TURNS = 256
 _MOST_OPTIONS = 16
 _DEPTH = 100
@@ -53,6 +55,8 @@ class Flow:
     def __init__(self, file: str, given: Mapping[str, str], source: Sourcer) -> None:
         self.calls: list[Call] = []
         self.documents: list[tuple[str, HereDocument, Variables]] = []
+        self.unread: dict[Location, None] = {}
+        """The lines that source a file which was not found."""
         self._words = Expander(file, given, self._substitute)
         self._source = source
         self._functions: dict[str, tuple[str, Function]] = {}
@@ -175,7 +179,7 @@ class Flow:
             # A wrapper such as `retry az ...` may run its arguments in a way that is not followed.
             self._note_call(fields, command)
         elif program in ("source", ".") and len(fields) > 1:
-            self._include(fields[1])
+            self._include(fields[1], command.line)
         elif program in ("read", "unset", "shift"):
             self._forget(program, fields[1:], Location(self._words.file, command.line))
         else:
@@ -190,7 +194,8 @@ class Flow:
                 start = fields[index].at
                 is_here = start[:2] >= (self._words.file, command.line) and start.line <= command.end_line
                 at = start._replace(end_line=command.end_line) if is_here else start
-                self.calls.append(Call(fields[index + 1 :], at, self._repeated))
+                arguments = dropwhile(lambda each: each.value in _GLOBAL_FLAGS, fields[index + 1 :])
+                self.calls.append(Call(list(arguments), at, self._repeated))
                 return
 
     def _assign(self, assignment: Assignment, local: bool) -> None:
@@ -234,10 +239,12 @@ class Flow:
             if old:
                 self._words.variables[variable] = old
 
-    def _include(self, path: Setting) -> None:
+    def _include(self, path: Setting, line: int) -> None:
         spelling = path.value.text if isinstance(path.value, Unknown) else path.value
         found = self._source(self._words.file, spelling) if spelling else None
-        if found is not None and found[0] not in self._active:
+        if found is None:
+            self.unread[Location(self._words.file, line)] = None
+        elif found[0] not in self._active:
             self._within(found[0], *found)
 
     def _within(self, name: str, file: str, body: list[Node]) -> None:

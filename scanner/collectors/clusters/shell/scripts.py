@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from pathlib import Path
 
 from scanner.azure.compute_types import AUTOSCALE_SETTING
@@ -15,7 +16,7 @@ from scanner.collectors.clusters.shell.machines import pools_of
 from scanner.collectors.clusters.shell.parser import parse
 from scanner.collectors.clusters.shell.syntax import Node
 from scanner.files.workspace import Workspace
-from scanner.model.estate import EVERYWHERE, Estate, SourceKind
+from scanner.model.estate import EVERYWHERE, Estate, Gap, SourceKind
 from scanner.model.location import Location
 from scanner.model.values import HOLE_CLOSE, Cause, Unknown
 
@@ -35,16 +36,20 @@ def read_script(workspace: Workspace, path: Path, variables: Mapping[str, str]) 
         return name, scripts[name]
 
     def sourced(including: str, spelling: str) -> tuple[str, list[Node]] | None:
-        # An unknown folder in front is nearly always the script's own.
+        # An unknown folder in front, or the working directory, is nearly always the script's or one above.
         relative = spelling.rpartition(HOLE_CLOSE)[2].lstrip("/") if HOLE_CLOSE in spelling else spelling
-        file = Path(os.path.normpath((workspace.cwd / including).parent / relative))
-        return script(file) if workspace.is_file(file) else None
+        folders = takewhile(workspace.contains, Path(os.path.normpath(workspace.cwd / including)).parents)
+        files = (Path(os.path.normpath(folder / relative)) for folder in folders)
+        return next((script(file) for file in files if workspace.is_file(file)), None)
 
     name, nodes = script(path)
     flow = Flow(name, variables, sourced)
     flow.follow(nodes)
     estate = estate_of(SourceKind.SCRIPT, name, (*pools_of(flow.calls), *_written_partitions(flow)))
     estate.files |= texts.keys()
+    for place in flow.unread if estate.resources else ():
+        message = f"{place}: the sourced file was not found in the repository, so what it sets was not seen"
+        estate.gaps.append(Gap("missing-source", place.file, message, place, blocking=False))
     for file, text in texts.items():
         lines = enumerate(text.lower().split("\n"), 1)
         estate.secret_lines |= {

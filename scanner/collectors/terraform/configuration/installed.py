@@ -13,7 +13,7 @@ from scanner.collectors.terraform.configuration.library import Library, local_fo
 from scanner.collectors.terraform.configuration.module import Module
 from scanner.model.errors import InputError
 
-_EXACT_VERSION = re.compile(r"\s*=?\s*v?(\d+\.\d+\.\d+)\s*")
+_EXACT_VERSION = re.compile(r"\s*+=?\s*+v?(\d++\.\d++\.\d++)\s*+")
 
 
 class MissingModule(Exception):

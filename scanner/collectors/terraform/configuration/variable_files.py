@@ -26,8 +26,7 @@ def variants(library: Library, request: FileRequest, root: Module, nearby: list[
     """`nearby` holds the variable files that lie with the root."""
     automatic = [path for path in library.listing(root.folder) if names.loads_itself(path.name)]
     automatic.sort(key=lambda path: (".auto." in path.name, path.name))
-    given = [path for path in request.var_files if path.name.endswith(names.VARIABLE_SUFFIXES)]
-    if given := [path for path in given if _suits(library, path, root, share=0)]:
+    if given := given_files(library, request, root):
         return [Variant("", automatic + given)]
     offered = [
         path
@@ -43,6 +42,22 @@ def variants(library: Library, request: FileRequest, root: Module, nearby: list[
     lacking = required - _names_in(library, automatic) - request.variables.keys()
     # Where these files supply a required value, nobody can apply the root without one of them.
     return found if lacking & _names_in(library, offered) else [Variant("", automatic), *found]
+
+
+def given_files(library: Library, request: FileRequest, root: Module) -> list[Path]:
+    """Those from --var-file that are meant for this root. As in Terraform, they may have any name."""
+
+    def is_meant(path: Path) -> bool:
+        if path.name.lower().endswith(names.VARIABLE_SUFFIXES):
+            return _suits(library, path, root, share=0)
+        assigned = _names_in(library, [path])
+        return "$schema" not in assigned and not assigned.isdisjoint(root.declared("variable"))
+
+    return list(filter(is_meant, request.var_files))
+
+
+def sets_nothing(library: Library, path: Path) -> bool:
+    return path.name.lower().endswith(names.VARIABLE_SUFFIXES) and not _names_in(library, [path])
 
 
 def _suits(library: Library, path: Path, root: Module, share: float) -> bool:

@@ -14,7 +14,7 @@ from scanner.collectors.terraform.hcl.parser import parse_file
 from scanner.collectors.terraform.hcl.syntax import Expression, Literal, Object
 from scanner.model.errors import InputError
 
-_CONSTRAINT = re.compile(r"\s*(~>|[<>!]?=?)\s*v?([0-9]{1,4})((?:\.[0-9]+)*)")
+_CONSTRAINT = re.compile(r"\s*+(~>|[<>!]?=?)\s*+v?([0-9]{1,4})((?:\.[0-9]+)*)")
 
 
 def provider_major(library: Library, finder: ModuleFinder, root: Module, latest: int) -> int:

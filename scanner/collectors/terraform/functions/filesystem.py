@@ -151,7 +151,7 @@ def _matches(run: Run, start: Path, segments: list[str]) -> Iterator[Path]:
                 yield path
         elif not any(mark in (segment := segments[matched]) for mark in "*?["):
             pending.append((path / segment, matched + 1))
-        elif run.workspace.contains(path) and path.is_dir():
+        elif run.workspace.contains(path) and os.path.isdir(path):
             children = _children(run, path)
             if segment != "**":
                 pending += [

@@ -17,6 +17,7 @@ from scanner.collectors.terraform.language.values import (
     Undecided,
     derived,
 )
+from scanner.files import limits
 from scanner.model.values import HOLE_CLOSE, HOLE_OPEN, Value
 
 _HOLE = re.compile(f"{HOLE_OPEN}([^{HOLE_OPEN}{HOLE_CLOSE}]*){HOLE_CLOSE}")
@@ -129,6 +130,9 @@ def _strcontains(value: Value, wanted: Value) -> bool:
 
 def _trim(value: Value, cutset: str | None) -> Value:
     parts = pieces(value)
+    if cutset is not None:  # each character of the text is looked for in all of it
+        cutset = "".join(dict.fromkeys(cutset))
+        check_items(len(cutset), limits.LOOP_ITEMS)
     if len(parts) == 1:
         return as_text(value).strip(cutset)
     head, tail = as_text(parts[0]).lstrip(cutset), as_text(parts[-1]).rstrip(cutset)

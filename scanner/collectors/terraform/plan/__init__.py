@@ -18,7 +18,10 @@ _START = re.compile(
     r'|relevant_attributes|deferred_changes|values)"\s*:',
     re.MULTILINE,
 )
-_PLAN_KEY = re.compile(r'"(terraform_version|planned_values|resource_changes|provider_config|applyable)"\s*:')
+_PLAN_KEY = re.compile(
+    r'"(terraform_version|planned_values|resource_changes|provider_config|applyable)"\s*:'
+    r'|"format_version"\s*:\s*"[\d.]+"\s*,\s*"variables"\s*:'  # these may fill the rest of the head
+)
 _CONVERT = (
     "save the plan with `terraform plan -out=tfplan`, and scan what `terraform show -json tfplan` prints"
 )
@@ -28,17 +31,23 @@ def find_roots(request: FileRequest) -> list[Root]:
     roots = []
     workspace = request.workspace
     named = (path for path in request.named if path not in request.claimed and path.suffix != ".tf")
-    for path in sorted({*request.unclaimed(".json"), *named}):
+    for path in sorted({*request.unclaimed(".json", ".json.gz"), *named}):
         head, name = workspace.head(path), workspace.name(path)
-        start = _START.search(head)
-        if start and "{" not in head[: start.start()] and _PLAN_KEY.search(head):
+        if _is_plan(head):
             roots.append(Root(name, partial(_load, workspace, path)))
+        elif head.startswith("\x1f") and _is_plan(workspace.unpacked_head(path) or ""):
+            roots.append(Root(name, partial(_refuse, "this plan is gzipped; unpack it first", name)))
         elif path in request.named and (cause := _other_form(head)):
             roots.append(Root(name, partial(_refuse, f"{cause}; {_CONVERT}", name)))
         else:
             continue
         request.claimed.add(path)
     return roots
+
+
+def _is_plan(head: str) -> bool:
+    start = _START.search(head)
+    return start is not None and "{" not in head[: start.start()] and _PLAN_KEY.search(head) is not None
 
 
 def _other_form(head: str) -> str | None:

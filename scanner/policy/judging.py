@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scanner.analysis.context import Context
 from scanner.analysis.pools import inventory, summarise
 from scanner.azure import ids
-from scanner.azure.compute_types import AKS_CLUSTER, AKS_POOL, SUBNET, VNET
+from scanner.azure.types import AKS_CLUSTER, AKS_POOL, SUBNET, VNET
 from scanner.files.deadline import renew_time_limit, renewing
 from scanner.files.workspace import Workspace
 from scanner.graph.graph import Graph

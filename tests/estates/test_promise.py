@@ -8,7 +8,7 @@ import pytest
 
 from scanner import ScanOptions, Status
 from scanner.azure.ids import parent_of
-from scanner.azure.relations.network import ADMIN_COLLECTION
+from scanner.azure.types import ADMIN_COLLECTION
 from scanner.cli.demo import DEMO_SNAPSHOT
 from scanner.model.resource import Resource
 from scanner.policy.library import load_library

@@ -5,8 +5,7 @@ from functools import cache
 
 from scanner.analysis.context import Context, Settings
 from scanner.analysis.facts import facts_by_name
-from scanner.azure import compute_types as types
-from scanner.azure import ids
+from scanner.azure import ids, types
 from scanner.graph.graph import Graph
 from scanner.model.estate import Estate, SourceKind
 from scanner.model.resource import Resource

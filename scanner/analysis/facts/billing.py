@@ -17,8 +17,8 @@ from scanner.analysis.pools.membership import group_of
 from scanner.analysis.pools.view import Pool
 from scanner.analysis.unknowns import above, derive, doubt_among, is_set, shown, truth, unless
 from scanner.azure import ids
-from scanner.azure.compute_types import ADVISOR_RECOMMENDATION, SCALE_SET_INSTANCE
 from scanner.azure.regions import region_key
+from scanner.azure.types import ADVISOR_RECOMMENDATION, SCALE_SET_INSTANCE
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, PartialObject, Truth, Unknown, Value, all_of, any_of, negate, readable

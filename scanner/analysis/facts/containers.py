@@ -12,7 +12,7 @@ from scanner.analysis.pools import POOL_READS, pool_of, role_of
 from scanner.analysis.pools.role import ROLE_TAGS
 from scanner.analysis.pools.words import without_holes
 from scanner.analysis.unknowns import derive, folded_text, is_set, is_word, shown, truth, unless
-from scanner.azure import compute_types as types
+from scanner.azure import types
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
 from scanner.model.values import (

@@ -18,7 +18,7 @@ from scanner.analysis.network.ports import PORTS, port_numbers, service_on, spel
 from scanner.analysis.pools import POOL_READS, pool_of
 from scanner.analysis.pools.membership import possible_members
 from scanner.analysis.unknowns import doubt_among, is_word, unless
-from scanner.azure.relations import network as types
+from scanner.azure import types
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Maybe, Truth, Unknown, Value, all_of, any_of, readable

@@ -14,7 +14,7 @@ from scanner.analysis.pools.machines import ScaleSet, VirtualMachine
 from scanner.analysis.pools.peers import Group, group_for
 from scanner.analysis.pools.view import Pool
 from scanner.analysis.unknowns import doubt_among, folded_text, is_on, is_word, truth, unless
-from scanner.azure.compute_types import VNET
+from scanner.azure.types import VNET
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
 from scanner.model.values import (

@@ -16,7 +16,7 @@ from scanner.analysis.pools.words import plural
 from scanner.analysis.unknowns import doubt_among, is_word, options_of, text_of, truth, unless
 from scanner.azure import ids
 from scanner.azure.regions import region_key
-from scanner.azure.relations.network import NETWORK_WATCHER, VNET
+from scanner.azure.types import NETWORK_WATCHER, VNET
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Maybe, Truth, Unknown, Value, all_of, any_of, readable

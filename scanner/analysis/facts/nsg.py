@@ -19,13 +19,13 @@ from scanner.analysis.network.shadowing import DeadRule, dead_rules
 from scanner.analysis.network.spans import EMPTY, covers, overlaps, size
 from scanner.analysis.network.table import RuleSet
 from scanner.analysis.unknowns import doubt_among
-from scanner.azure.relations.network import SECURITY_RULE, VNET
+from scanner.azure.types import NSG_RULE, VNET
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
 from scanner.model.values import Maybe, Unknown, Value
 
 _MOST_RULES_SHOWN = 12
-_RULE_KEY = SECURITY_RULE.lower()
+_RULE_KEY = NSG_RULE.lower()
 
 
 def _member(item: Item, doubt: Unknown | None) -> Item | Maybe:

@@ -14,7 +14,7 @@ from scanner.analysis.pools.peers import group_for, multi_node
 from scanner.analysis.pools.view import KIND_LABELS, Part, Pool
 from scanner.analysis.pools.words import plural
 from scanner.analysis.unknowns import combine, derive, shown
-from scanner.azure.compute_types import PLACEMENT_GROUP
+from scanner.azure.types import PLACEMENT_GROUP
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Unknown, Value, readable

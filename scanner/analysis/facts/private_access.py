@@ -11,7 +11,7 @@ from scanner.analysis.services import endpoints, gateways
 from scanner.analysis.services.public_access import public_access
 from scanner.analysis.unknowns import is_set, text_of
 from scanner.azure.ids import type_of
-from scanner.azure.relations.services import AI_SERVICE, APIM, WORKSPACE
+from scanner.azure.types import AI_SERVICE, APIM, ML_WORKSPACE
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Truth, Unknown, Value, all_of, any_of
@@ -91,7 +91,7 @@ FACTS = (
         "AKS API server, or AI or ML service.",
         _public_access,
         _explain_access,
-        ("hub", "server_firewall_rules", WORKSPACE),
+        ("hub", "server_firewall_rules", ML_WORKSPACE),
         fields={
             "enabled": "Whether the public endpoint is on.",
             "every_network": "Whether it admits every address, for want of a filter or by its list.",

@@ -13,8 +13,7 @@ from scanner.analysis.pools.declare import pool_fact
 from scanner.analysis.pools.view import Pool
 from scanner.analysis.pools.words import plural
 from scanner.analysis.unknowns import doubt_among
-from scanner.azure import compute_types as types
-from scanner.azure import ids
+from scanner.azure import ids, types
 from scanner.azure.regions import region_key
 from scanner.model.paths import dig
 from scanner.model.resource import Resource

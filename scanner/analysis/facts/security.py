@@ -2,7 +2,7 @@
 
 from scanner.analysis.fact import Fact
 from scanner.analysis.services import defender, identity
-from scanner.azure.compute_types import VM
+from scanner.azure.types import VM
 
 FACTS = (
     Fact(

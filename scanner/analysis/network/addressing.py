@@ -13,7 +13,7 @@ from scanner.analysis.network.layout import network_of, subnet_range
 from scanner.analysis.network.references import targets
 from scanner.analysis.network.spans import Spans, intersect, union
 from scanner.analysis.unknowns import text_of
-from scanner.azure.relations.network import LOAD_BALANCER, NIC, SUBNET
+from scanner.azure.types import LOAD_BALANCER, NIC, SUBNET
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import HOLE_CLOSE, HOLE_OPEN, Cause, Truth, Unknown, Value, hole, readable

@@ -18,7 +18,7 @@ from scanner.analysis.network.nsg import Filter, shared_rule_set
 from scanner.analysis.network.references import points_at, same_name
 from scanner.analysis.network.rules import ALLOW, DENY, build_rule, default_rule, or_else
 from scanner.azure import ids
-from scanner.azure.relations.network import (
+from scanner.azure.types import (
     ADMIN_COLLECTION,
     ADMIN_RULE,
     EFFECTIVE_ADMIN_RULES,

@@ -13,8 +13,8 @@ from scanner.analysis.network.residents import parent_value
 from scanner.analysis.network.spans import intersect, size, union
 from scanner.analysis.pools import Pool
 from scanner.analysis.unknowns import doubt_among, is_word, unless
-from scanner.azure import compute_types as types
-from scanner.azure.relations.network import ROUTE_TABLE
+from scanner.azure import types
+from scanner.azure.types import ROUTE_TABLE
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Truth, Unknown, all_of, any_of, readable

@@ -26,7 +26,7 @@ from scanner.analysis.network.nsg import spoken
 from scanner.analysis.network.references import points_at, targets
 from scanner.analysis.network.spans import covers, intersect
 from scanner.analysis.unknowns import doubt_among, is_set, is_word, unless
-from scanner.azure.relations.network import FIREWALL, LOAD_BALANCER, PUBLIC_IP, SCALE_SET
+from scanner.azure.types import FIREWALL, LOAD_BALANCER, PUBLIC_IP, SCALE_SET
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Truth, Unknown, Value, all_of

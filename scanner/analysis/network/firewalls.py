@@ -12,7 +12,7 @@ from scanner.analysis.network.layout import network_of
 from scanner.analysis.network.references import points_at, same_resource, targets
 from scanner.analysis.network.spans import covers, holds
 from scanner.analysis.unknowns import is_set, is_word, text_of, truth, unless
-from scanner.azure.relations.network import FIREWALL, FIREWALL_POLICY, IP_GROUP
+from scanner.azure.types import FIREWALL, FIREWALL_POLICY, IP_GROUP
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
 from scanner.model.values import (

@@ -20,7 +20,7 @@ from scanner.analysis.network.rules import DESTINATION, SOURCE, SOURCE_PORT
 from scanner.analysis.network.spans import EMPTY, Spans, common, intersect, size, union
 from scanner.analysis.network.table import Table
 from scanner.analysis.unknowns import doubt_among, is_word, text_of
-from scanner.azure.relations.network import NSG
+from scanner.azure.types import NSG
 from scanner.graph.graph import doubt_given
 from scanner.model.paths import dig
 from scanner.model.resource import Resource

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.network.references import targets
-from scanner.azure.relations.network import NIC, SCALE_SET, SUBNET
+from scanner.azure.types import NIC, SCALE_SET, SUBNET
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
 from scanner.model.values import KeyPath, Unknown, Value, merge_doubts

@@ -7,7 +7,7 @@ from scanner.analysis.network.addresses import PRIVATE_IPV4
 from scanner.analysis.network.bounds import NONE, Bounds, read_prefixes
 from scanner.analysis.network.spans import EMPTY, common, intersect, union
 from scanner.analysis.unknowns import doubt_among
-from scanner.azure.relations.network import VNET
+from scanner.azure.types import VNET
 from scanner.graph.links import Related
 from scanner.model.paths import dig
 from scanner.model.resource import Resource

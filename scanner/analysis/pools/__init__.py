@@ -7,7 +7,7 @@ from scanner.analysis.pools.registry import POOL_TYPES, all_pools, pool_of
 from scanner.analysis.pools.role import role_of
 from scanner.analysis.pools.summary import inventory, is_ai, summarise
 from scanner.analysis.pools.view import Pool
-from scanner.azure import compute_types as _types
+from scanner.azure import types as _types
 from scanner.azure.ids import RESOURCE_GROUP_TYPE as _RESOURCE_GROUP
 
 POOL_READS = (

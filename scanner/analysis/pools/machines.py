@@ -22,8 +22,8 @@ from scanner.analysis.unknowns import (
     truth,
     unless,
 )
-from scanner.azure.compute_types import SCALE_SET, VM
 from scanner.azure.relation import Relation, Way
+from scanner.azure.types import SCALE_SET, VM
 from scanner.graph.links import NOTHING, Related
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource

@@ -24,8 +24,8 @@ from scanner.analysis.unknowns import (
     truth,
     unless,
 )
-from scanner.azure.compute_types import AKS_CLUSTER, AKS_POOL
 from scanner.azure.relation import Relation, Way
+from scanner.azure.types import AKS_CLUSTER, AKS_POOL
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, Truth, Unknown, Value, all_of, negate

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from scanner.analysis.context import Context, once_per_graph, once_per_resource
 from scanner.azure import ids
-from scanner.azure.compute_types import AKS_CLUSTER, BATCH_POOL, SCALE_SET, VM
+from scanner.azure.types import AKS_CLUSTER, BATCH_POOL, SCALE_SET, VM
 from scanner.graph.links import Related
 from scanner.model.paths import dig
 from scanner.model.resource import Resource

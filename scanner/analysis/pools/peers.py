@@ -15,7 +15,7 @@ from scanner.analysis.pools.role import NO_ROLE, role_of
 from scanner.analysis.pools.view import Pool
 from scanner.analysis.unknowns import doubt_among, folded_text, is_word, unless
 from scanner.azure import ids
-from scanner.azure.compute_types import SCALE_SET, VM
+from scanner.azure.types import SCALE_SET, VM
 from scanner.graph.graph import doubt_given
 from scanner.model.paths import dig
 from scanner.model.resource import Resource

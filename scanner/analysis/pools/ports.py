@@ -10,8 +10,8 @@ from scanner.analysis.members import members
 from scanner.analysis.pools.view import Pool
 from scanner.analysis.unknowns import is_word
 from scanner.azure import ids
-from scanner.azure.compute_types import NSG, NSG_RULE
 from scanner.azure.relation import Relation, Way
+from scanner.azure.types import NSG, NSG_RULE
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
 from scanner.model.values import KeyPath, Unknown, Value

@@ -11,7 +11,7 @@ from scanner.analysis.pools.managed import AksPool, BatchPool, MlCluster, MlInst
 from scanner.analysis.pools.membership import owner_of
 from scanner.analysis.pools.view import Pool
 from scanner.analysis.unknowns import is_word
-from scanner.azure import compute_types as types
+from scanner.azure import types
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 

@@ -13,10 +13,9 @@ from scanner.analysis.pools.membership import group_of
 from scanner.analysis.pools.registry import pool_of
 from scanner.analysis.pools.view import Pool
 from scanner.analysis.unknowns import doubt_among, folded_text, is_set, is_word, unless
-from scanner.azure import compute_types as types
-from scanner.azure import ids
-from scanner.azure.compute_types import LUSTRE, NETAPP_VOLUME, STORAGE_ACCOUNT, VNET
+from scanner.azure import ids, types
 from scanner.azure.relation import Relation, Way
+from scanner.azure.types import LUSTRE, NETAPP_VOLUME, STORAGE_ACCOUNT, VNET
 from scanner.graph.graph import Graph, doubt_given
 from scanner.graph.references import enclosing
 from scanner.model.paths import dig, walk

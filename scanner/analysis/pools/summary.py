@@ -14,7 +14,7 @@ from scanner.analysis.pools.stores import stores_in_reach
 from scanner.analysis.pools.view import KIND_LABELS, Pool
 from scanner.analysis.unknowns import is_word, known, shown
 from scanner.azure import ids
-from scanner.azure.compute_types import AKS_CLUSTER, NSG
+from scanner.azure.types import AKS_CLUSTER, NSG
 from scanner.model.paths import dig
 from scanner.model.report import Neighbour, PoolSummary
 from scanner.model.resource import Resource

@@ -9,8 +9,7 @@ from scanner.analysis.fact import Clue, Item
 from scanner.analysis.members import member_if, more_if
 from scanner.analysis.pools.membership import managing_service, unread_tags
 from scanner.analysis.unknowns import is_word, shown, unless
-from scanner.azure import ids
-from scanner.azure.relations import services
+from scanner.azure import ids, types
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import Truth, Unknown, Value, any_of
@@ -19,14 +18,14 @@ PRICING = "Microsoft.Security/pricings"
 PLANS = {
     "Microsoft.Compute/virtualMachines": "VirtualMachines",
     "Microsoft.Compute/virtualMachineScaleSets": "VirtualMachines",
-    services.STORAGE: "StorageAccounts",
+    types.STORAGE_ACCOUNT: "StorageAccounts",
     "Microsoft.ContainerService/managedClusters": "Containers",
     "Microsoft.ContainerRegistry/registries": "Containers",
     "Microsoft.KeyVault/vaults": "KeyVaults",
-    services.AI_SERVICE: "AI",
+    types.AI_SERVICE: "AI",
     "Microsoft.DocumentDB/databaseAccounts": "CosmosDbs",
     **dict.fromkeys(
-        (services.MYSQL, services.POSTGRESQL, services.MYSQL_SINGLE, services.POSTGRESQL_SINGLE),
+        (types.MYSQL, types.POSTGRESQL, types.MYSQL_SINGLE, types.POSTGRESQL_SINGLE),
         "OpenSourceRelationalDatabases",
     ),
 }
@@ -38,7 +37,7 @@ _OLDER_PLANS = {
 
 
 def _needs_plan(context: Context, resource: Resource) -> Truth:
-    if resource.type_key == services.AI_SERVICE.lower():
+    if resource.type_key == types.AI_SERVICE.lower():
         return is_word(resource.body.get("kind"), "openai", "aiservices")
     if resource.type_key == "microsoft.compute/virtualmachinescalesets":
         # The Containers plan looks after the nodes of AKS.

@@ -13,14 +13,14 @@ from scanner.analysis.services.api_policy import Document, read_document, with_n
 from scanner.analysis.unknowns import shown, text_of, unless
 from scanner.azure import ids
 from scanner.azure.relation import Relation, Way
-from scanner.azure.relations.services import AI_SERVICE, API, APIM, WORKSPACE
+from scanner.azure.types import AI_SERVICE, API, APIM, ML_WORKSPACE
 from scanner.graph.links import Related
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import HOLE_OPEN, Cause, Truth, Unknown, Value, all_of, any_of, hole, readable
 
 APPLICATION_GATEWAY = "Microsoft.Network/applicationGateways"
-ONLINE_ENDPOINT = f"{WORKSPACE}/onlineEndpoints"
+ONLINE_ENDPOINT = f"{ML_WORKSPACE}/onlineEndpoints"
 _MODEL_DOMAINS = (
     ".openai.",
     ".cognitiveservices.",

@@ -18,7 +18,7 @@ from scanner.analysis.pools.membership import possible_members
 from scanner.analysis.services import defender
 from scanner.analysis.services.scopes import alerts
 from scanner.analysis.unknowns import choose, derive, is_on, is_set, is_word, unless
-from scanner.azure.compute_types import VM
+from scanner.azure.types import VM
 from scanner.graph.graph import doubt_given
 from scanner.model.paths import dig
 from scanner.model.resource import Resource

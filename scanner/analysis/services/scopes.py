@@ -10,7 +10,7 @@ from scanner.analysis.members import each_at, member_if, more_if
 from scanner.analysis.unknowns import is_on, is_set, is_word, shown, text_of, truth, unless
 from scanner.azure import ids
 from scanner.azure.regions import region_name
-from scanner.azure.relations.services import STORAGE
+from scanner.azure.types import STORAGE_ACCOUNT
 from scanner.graph.links import Link, Related
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
@@ -163,13 +163,13 @@ def _has_tags(chosen: Value, wanted: Value, machine: Resource) -> Truth:
 def exported_logs(context: Context, resource: Resource) -> list[Value]:
     """The log categories that diagnostic settings turn on. A storage account logs through its services."""
     graph = context.graph
-    if resource.type_key != STORAGE.lower():
+    if resource.type_key != STORAGE_ACCOUNT.lower():
         return _logs_of(graph.related(resource, "diagnostic_settings"))
     file_only = is_word(resource.body.get("kind"), "filestorage")
     found: list[Value] = []
     for service, applies in (("blobServices", negate(file_only)), ("fileServices", file_only)):
         if applies is not False:
-            stand_in = Resource(f"{resource.id}/{service}/default", f"{STORAGE}/{service}", {})
+            stand_in = Resource(f"{resource.id}/{service}/default", f"{STORAGE_ACCOUNT}/{service}", {})
             found += _logs_of(graph.related(stand_in, "diagnostic_settings"), applies)
     return found
 

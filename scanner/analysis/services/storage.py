@@ -11,8 +11,7 @@ from scanner.analysis.fact import Clue
 from scanner.analysis.services.addresses import Hosts
 from scanner.analysis.unknowns import is_word, text_of, unless
 from scanner.azure import ids
-from scanner.azure.compute_types import SCALE_SET, VM
-from scanner.azure.relations.services import STORAGE, WORKSPACE
+from scanner.azure.types import ML_WORKSPACE, SCALE_SET, STORAGE_ACCOUNT, VM
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
 from scanner.model.values import ANY_HOLE, HOLE_OPEN, Truth, all_of, any_of, negate, readable
@@ -21,7 +20,7 @@ BOOT_DIAGNOSTICS = {
     VM: "properties.diagnosticsProfile.bootDiagnostics",
     SCALE_SET: "properties.virtualMachineProfile.diagnosticsProfile.bootDiagnostics",
 }
-_CONTAINER_TYPES = (f"{STORAGE}/blobServices/containers", f"{STORAGE}/fileServices/shares")
+_CONTAINER_TYPES = (f"{STORAGE_ACCOUNT}/blobServices/containers", f"{STORAGE_ACCOUNT}/fileServices/shares")
 # Account names have no separators, so only words that are seldom part of another are looked for.
 _AI_WORD = re.compile(
     r"model|weights|dataset|checkpoint|ckpt|(?<!cons)(?<!res)train|finetun|inferenc|corpus|corpora|embedding"
@@ -51,7 +50,7 @@ def _boot_logs(context: Context) -> dict[Resource, list[Use]]:
             if uri is None:
                 continue
             hosts = hosts or Hosts(
-                context, context.graph.of_type(STORAGE), lambda st: (st.name,), (".blob.",)
+                context, context.graph.of_type(STORAGE_ACCOUNT), lambda st: (st.name,), (".blob.",)
             )
             enabled = negate(is_word(dig(settings, "enabled"), "false"))
             text = f"{readable(machine.name)} keeps its boot diagnostics here"
@@ -73,7 +72,7 @@ def _containers(context: Context) -> dict[str, list[Resource]]:
 @once_per_graph
 def _datastores(context: Context) -> dict[str, Resource]:
     """By account name."""
-    stores = context.graph.of_type(f"{WORKSPACE}/datastores")
+    stores = context.graph.of_type(f"{ML_WORKSPACE}/datastores")
     return {(text_of(dig(store.body, "properties.accountName")) or "").lower(): store for store in stores}
 
 

@@ -1,8 +1,8 @@
 """Relations that start from VMs, scale sets and other pools."""
 
-from scanner.azure import compute_types as types
-from scanner.azure.compute_types import AKS_POOL, BATCH_POOL, ML_COMPUTE, SCALE_SET, SUBNET, VM
+from scanner.azure import types
 from scanner.azure.relation import Relation, Way
+from scanner.azure.types import AKS_POOL, BATCH_POOL, ML_COMPUTE, SCALE_SET, SUBNET, VM
 
 _SCALE_SET_NICS = "properties.virtualMachineProfile.networkProfile.networkInterfaceConfigurations[*]"
 _VM_NICS = "properties.networkProfile.networkInterfaceConfigurations[*]"

@@ -1,43 +1,33 @@
 """Relations that start from network resources."""
 
 from scanner.azure.relation import Relation, Way
-
-NSG = "Microsoft.Network/networkSecurityGroups"
-SECURITY_RULE = f"{NSG}/securityRules"
-VNET = "Microsoft.Network/virtualNetworks"
-SUBNET = f"{VNET}/subnets"
-PEERING = f"{VNET}/virtualNetworkPeerings"
-NIC = "Microsoft.Network/networkInterfaces"
-PUBLIC_IP = "Microsoft.Network/publicIPAddresses"
-LOAD_BALANCER = "Microsoft.Network/loadBalancers"
-NAT_RULE = f"{LOAD_BALANCER}/inboundNatRules"
-BACKEND_POOL = f"{LOAD_BALANCER}/backendAddressPools"
-ROUTE_TABLE = "Microsoft.Network/routeTables"
-ROUTE = f"{ROUTE_TABLE}/routes"
-FIREWALL = "Microsoft.Network/azureFirewalls"
-FIREWALL_POLICY = "Microsoft.Network/firewallPolicies"
-RULE_COLLECTION_GROUP = f"{FIREWALL_POLICY}/ruleCollectionGroups"
-IP_GROUP = "Microsoft.Network/ipGroups"
-GATEWAY = "Microsoft.Network/virtualNetworkGateways"
-CONNECTION = "Microsoft.Network/connections"
-NETWORK_WATCHER = "Microsoft.Network/networkWatchers"
-NETWORK_MANAGER = "Microsoft.Network/networkManagers"
-ADMIN_COLLECTION = f"{NETWORK_MANAGER}/securityAdminConfigurations/ruleCollections"
-ADMIN_RULE = f"{ADMIN_COLLECTION}/rules"
-STATIC_MEMBER = "Microsoft.Network/networkManagers/networkGroups/staticMembers"
-GROUP_MEMBERSHIPS = "Microsoft.Network/networkGroupMemberships"
-EFFECTIVE_ADMIN_RULES = "Microsoft.Network/effectiveSecurityAdminRules"
-SCALE_SET = "Microsoft.Compute/virtualMachineScaleSets"
-VM = "Microsoft.Compute/virtualMachines"
+from scanner.azure.types import (
+    CONNECTION,
+    FIREWALL,
+    FIREWALL_POLICY,
+    GATEWAY,
+    LOAD_BALANCER,
+    NAT_RULE,
+    NIC,
+    NSG,
+    NSG_RULE,
+    PEERING,
+    PUBLIC_IP,
+    ROUTE,
+    ROUTE_TABLE,
+    RULE_COLLECTION_GROUP,
+    SCALE_SET,
+    SUBNET,
+    VM,
+    VNET,
+)
 
 _NSG_ID = "properties.networkSecurityGroup.id"
 _IP_CONFIGURATIONS = "properties.ipConfigurations[*].properties"
 _NIC_TEMPLATES = "networkProfile.networkInterfaceConfigurations[*]"
 
 RELATIONS = (
-    Relation(
-        "security_rules", (NSG,), Way.CHILD, SECURITY_RULE, doc="An NSG's custom rules, inline or separate."
-    ),
+    Relation("security_rules", (NSG,), Way.CHILD, NSG_RULE, doc="An NSG's custom rules, inline or separate."),
     Relation(
         "network_security_group", (SUBNET, NIC), Way.REFERS, NSG, _NSG_ID, "The NSG on a subnet or a NIC."
     ),

@@ -1,17 +1,17 @@
 """Relations of storage, private endpoints, monitoring, identity and API Management."""
 
 from scanner.azure.relation import EVERY_TYPE, Relation, Way
-
-STORAGE = "Microsoft.Storage/storageAccounts"
-PRIVATE_ENDPOINT = "Microsoft.Network/privateEndpoints"
-WORKSPACE = "Microsoft.MachineLearningServices/workspaces"
-AI_SERVICE = "Microsoft.CognitiveServices/accounts"
-MYSQL = "Microsoft.DBforMySQL/flexibleServers"
-POSTGRESQL = "Microsoft.DBforPostgreSQL/flexibleServers"
-MYSQL_SINGLE = "Microsoft.DBforMySQL/servers"
-POSTGRESQL_SINGLE = "Microsoft.DBforPostgreSQL/servers"
-APIM = "Microsoft.ApiManagement/service"
-API = f"{APIM}/apis"
+from scanner.azure.types import (
+    API,
+    APIM,
+    ML_WORKSPACE,
+    MYSQL,
+    MYSQL_SINGLE,
+    POSTGRESQL,
+    POSTGRESQL_SINGLE,
+    PRIVATE_ENDPOINT,
+    STORAGE_ACCOUNT,
+)
 
 
 def _children(name: str, parents: tuple[str, ...], segment: str, doc: str) -> list[Relation]:
@@ -43,8 +43,10 @@ RELATIONS = (
         "privateDnsZoneGroups",
         "The groups that register a private endpoint in private DNS zones.",
     ),
-    *_children("blob_service", (STORAGE,), "blobServices", "A storage account's blob settings."),
-    *_children("lifecycle_policy", (STORAGE,), "managementPolicies", "A storage account's lifecycle rules."),
+    *_children("blob_service", (STORAGE_ACCOUNT,), "blobServices", "A storage account's blob settings."),
+    *_children(
+        "lifecycle_policy", (STORAGE_ACCOUNT,), "managementPolicies", "A storage account's lifecycle rules."
+    ),
     Relation(
         "backup_instances",
         EVERY_TYPE,
@@ -55,29 +57,29 @@ RELATIONS = (
     ),
     Relation(
         "storage_users",
-        (STORAGE,),
+        (STORAGE_ACCOUNT,),
         Way.REFERRED_BY,
-        WORKSPACE,
+        ML_WORKSPACE,
         "properties.storageAccount",
         doc="The ML workspaces, Lustre file systems and Batch accounts that keep data in a storage account.",
     ),
     Relation(
         "storage_users",
-        (STORAGE,),
+        (STORAGE_ACCOUNT,),
         Way.REFERRED_BY,
         "Microsoft.StorageCache/amlFilesystems",
         "properties.hsm.settings.container",
     ),
     Relation(
         "storage_users",
-        (STORAGE,),
+        (STORAGE_ACCOUNT,),
         Way.REFERRED_BY,
         "Microsoft.Batch/batchAccounts",
         "properties.autoStorage.storageAccountId",
     ),
     Relation(
         "lustre_file_systems",
-        (STORAGE,),
+        (STORAGE_ACCOUNT,),
         Way.REFERRED_BY,
         "Microsoft.StorageCache/amlFilesystems",
         "properties.hsm.settings.container",
@@ -85,9 +87,9 @@ RELATIONS = (
     ),
     Relation(
         "hub",
-        (WORKSPACE,),
+        (ML_WORKSPACE,),
         Way.REFERS,
-        WORKSPACE,
+        ML_WORKSPACE,
         "properties.hubResourceId",
         doc="The AI hub whose network settings a project inherits.",
     ),

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from scanner.azure import ids
-from scanner.azure.compute_types import DECLARED_POOL
 from scanner.azure.sizes import size_named
+from scanner.azure.types import DECLARED_POOL
 from scanner.files import limits
 from scanner.model.errors import LimitError
 from scanner.model.estate import Coverage, Estate, SourceKind

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from scanner.azure.ids import SUBSCRIPTION_TYPE, parent_of, subscription_of
+from scanner.azure.types import ROLE_ASSIGNMENT, ROLE_DEFINITION
 from scanner.collectors.live.answers import Failure
 from scanner.collectors.live.sources import Reach, Route, Source
-from scanner.collectors.live.table import ROLE_ASSIGNMENT, ROLE_DEFINITION
 from scanner.collectors.snapshot.documents import tidy
 from scanner.collectors.snapshot.recording import BlindSpot, Document, Recording, TypeReading
 from scanner.collectors.snapshot.redaction import redact

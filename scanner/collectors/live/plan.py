@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from scanner.azure.ids import RESOURCE_GROUP_TYPE, SUBSCRIPTION_TYPE
 from scanner.azure.inline import INLINE_PARENT
+from scanner.azure.types import ROLE_ASSIGNMENT, ROLE_DEFINITION
 from scanner.collectors.live.sources import Source
-from scanner.collectors.live.table import ROLE_ASSIGNMENT, ROLE_DEFINITION, SOURCES
+from scanner.collectors.live.table import SOURCES
 from scanner.collectors.snapshot.documents import ARM_TYPE
 from scanner.model.estate import ANY_TYPE
 

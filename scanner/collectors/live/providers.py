@@ -8,12 +8,12 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from scanner.azure.ids import subscription_of
+from scanner.azure.types import VM
 from scanner.collectors.live.activity import Activity
 from scanner.collectors.live.answers import Failure, Listing, malformed
 from scanner.collectors.live.client import Client
 from scanner.collectors.live.holdings import Holdings
 from scanner.collectors.live.sources import Route, Source
-from scanner.collectors.live.table import VM
 from scanner.collectors.live.transport import WORKERS
 from scanner.collectors.live.workers import run_all
 from scanner.collectors.snapshot.recording import Document

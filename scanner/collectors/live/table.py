@@ -6,28 +6,29 @@ API versions are stable ones a year or more old, because the sovereign clouds la
 from __future__ import annotations
 
 from scanner.azure.ids import RESOURCE_GROUP_TYPE
+from scanner.azure.types import (
+    ADMIN_COLLECTION,
+    AI_SERVICE,
+    AKS_CLUSTER,
+    APIM,
+    BATCH_ACCOUNT,
+    ML_WORKSPACE,
+    MYSQL,
+    NETWORK_MANAGER,
+    POSTGRESQL,
+    ROLE_ASSIGNMENT,
+    ROLE_DEFINITION,
+    SCALE_SET,
+    STORAGE_ACCOUNT,
+    VM,
+)
 from scanner.collectors.live.sources import Reach, Route, Source, child
 from scanner.collectors.snapshot.recording import Document
 from scanner.model.paths import dig
 
-VM = "Microsoft.Compute/virtualMachines"
-ROLE_ASSIGNMENT = "Microsoft.Authorization/roleAssignments"
-ROLE_DEFINITION = "Microsoft.Authorization/roleDefinitions"
-
-_VMSS = "Microsoft.Compute/virtualMachineScaleSets"
-_AKS = "Microsoft.ContainerService/managedClusters"
-_ML = "Microsoft.MachineLearningServices/workspaces"
-_AI = "Microsoft.CognitiveServices/accounts"
 _SEARCH = "Microsoft.Search/searchServices"
-_BATCH = "Microsoft.Batch/batchAccounts"
-_STORAGE = "Microsoft.Storage/storageAccounts"
 _KEY_VAULT = "Microsoft.KeyVault/vaults"
 _VAULT = "Microsoft.RecoveryServices/vaults"
-_APIM = "Microsoft.ApiManagement/service"
-_MYSQL = "Microsoft.DBforMySQL/flexibleServers"
-_POSTGRES = "Microsoft.DBforPostgreSQL/flexibleServers"
-_MANAGER = "Microsoft.Network/networkManagers"
-_ADMIN_RULES = f"{_MANAGER}/securityAdminConfigurations/ruleCollections"
 
 _COMPUTE_API, _NETWORK_API, _STORAGE_API = "2024-07-01", "2024-05-01", "2023-05-01"
 _ML_API, _APIM_API = "2024-10-01", "2024-05-01"
@@ -77,7 +78,7 @@ def _network(*names: str, reach: Reach = Reach.PARENT) -> list[Source]:
 
 
 def _gateway(*names: str) -> list[Source]:
-    return [child(f"{_APIM}/{name}", _APIM_API, none_codes=_NOT_IN_TIER) for name in names]
+    return [child(f"{APIM}/{name}", _APIM_API, none_codes=_NOT_IN_TIER) for name in names]
 
 
 def _quota(namespace: str, api_version: str, *users: str) -> Source:
@@ -89,9 +90,9 @@ def _extension(resource_type: str, api_version: str, table: str | None, *hosts: 
 
 
 def _instance_part(tail: str, path: str) -> Source:
-    full_type = f"{_VMSS}/virtualMachines/{tail}"
+    full_type = f"{SCALE_SET}/virtualMachines/{tail}"
     return Source(
-        full_type, "2018-10-01", "computeresources", (_VMSS,), path, reach=_WIDE, applies=_is_uniform
+        full_type, "2018-10-01", "computeresources", (SCALE_SET,), path, reach=_WIDE, applies=_is_uniform
     )
 
 
@@ -107,35 +108,35 @@ _ROWS = (
     Source(VM, _COMPUTE_API),
     child(f"{VM}/extensions", _COMPUTE_API, "resources"),
     child(f"{VM}/runCommands", _COMPUTE_API, "resources"),
-    Source(_VMSS, _COMPUTE_API),
-    child(f"{_VMSS}/virtualMachines", _COMPUTE_API, "computeresources", reach=_WIDE, applies=_is_uniform),
+    Source(SCALE_SET, _COMPUTE_API),
+    child(f"{SCALE_SET}/virtualMachines", _COMPUTE_API, "computeresources", reach=_WIDE, applies=_is_uniform),
     _instance_part("networkInterfaces", "/networkInterfaces"),
     _instance_part("networkInterfaces/ipConfigurations/publicIPAddresses", "/publicipaddresses"),
     Source("Microsoft.Compute/availabilitySets", _COMPUTE_API),
     Source("Microsoft.Compute/proximityPlacementGroups", _COMPUTE_API),
     Source("Microsoft.Compute/disks", "2023-10-02"),
-    Source(_AKS, "2024-09-01"),
-    Source(_BATCH, "2024-07-01"),
-    child(f"{_BATCH}/pools", "2024-07-01", reach=_WIDE),
+    Source(AKS_CLUSTER, "2024-09-01"),
+    Source(BATCH_ACCOUNT, "2024-07-01"),
+    child(f"{BATCH_ACCOUNT}/pools", "2024-07-01", reach=_WIDE),
     Source("Microsoft.App/containerApps", "2024-03-01"),
     Source("Microsoft.App/managedEnvironments", "2024-03-01"),
     Source("Microsoft.ContainerInstance/containerGroups", "2023-05-01"),
     Source("Microsoft.ContainerRegistry/registries", "2023-07-01"),
     child("Microsoft.ContainerRegistry/registries/replications", "2023-07-01", "resources"),
-    _quota("Microsoft.Compute", _COMPUTE_API, VM, _VMSS, _AKS),
+    _quota("Microsoft.Compute", _COMPUTE_API, VM, SCALE_SET, AKS_CLUSTER),
     # Machine learning and AI services
-    Source(_ML, _ML_API),
-    child(f"{_ML}/computes", _ML_API, reach=_WIDE),
-    child(f"{_ML}/onlineEndpoints", _ML_API, "resources", reach=_WIDE, applies=_can_compute),
-    child(f"{_ML}/onlineEndpoints/deployments", _ML_API, "resources", reach=_WIDE),
-    child(f"{_ML}/batchEndpoints", _ML_API, "resources", reach=_WIDE, applies=_can_compute),
-    child(f"{_ML}/batchEndpoints/deployments", _ML_API, "resources", reach=_WIDE),
+    Source(ML_WORKSPACE, _ML_API),
+    child(f"{ML_WORKSPACE}/computes", _ML_API, reach=_WIDE),
+    child(f"{ML_WORKSPACE}/onlineEndpoints", _ML_API, "resources", reach=_WIDE, applies=_can_compute),
+    child(f"{ML_WORKSPACE}/onlineEndpoints/deployments", _ML_API, "resources", reach=_WIDE),
+    child(f"{ML_WORKSPACE}/batchEndpoints", _ML_API, "resources", reach=_WIDE, applies=_can_compute),
+    child(f"{ML_WORKSPACE}/batchEndpoints/deployments", _ML_API, "resources", reach=_WIDE),
     Source("Microsoft.MachineLearningServices/registries", _ML_API),
-    _quota("Microsoft.MachineLearningServices", _ML_API, _ML),
-    Source(_AI, "2024-10-01"),
-    child(f"{_AI}/deployments", "2024-10-01", applies=_hosts_models),
+    _quota("Microsoft.MachineLearningServices", _ML_API, ML_WORKSPACE),
+    Source(AI_SERVICE, "2024-10-01"),
+    child(f"{AI_SERVICE}/deployments", "2024-10-01", applies=_hosts_models),
     Source(_SEARCH, "2023-11-01"),
-    Source(_APIM, _APIM_API, reach=_ANYWHERE),
+    Source(APIM, _APIM_API, reach=_ANYWHERE),
     *_gateway("policies", "policyFragments", "backends", "products", "products/policies", "products/apis"),
     *_gateway("apis", "apis/policies", "apis/operations", "apis/operations/policies"),
     # Network
@@ -156,27 +157,27 @@ _ROWS = (
         for name in ("Microsoft.Network/virtualNetworkGateways", "Microsoft.Network/connections")
     ),
     *(
-        child(f"{_MANAGER}/{name}", _NETWORK_API, "networkresources")
+        child(f"{NETWORK_MANAGER}/{name}", _NETWORK_API, "networkresources")
         for name in ("networkGroups", "networkGroups/staticMembers", "securityAdminConfigurations")
     ),
-    child(_ADMIN_RULES, _NETWORK_API, "networkresources"),
-    child(f"{_ADMIN_RULES}/rules", _NETWORK_API, "networkresources"),
+    child(ADMIN_COLLECTION, _NETWORK_API, "networkresources"),
+    child(f"{ADMIN_COLLECTION}/rules", _NETWORK_API, "networkresources"),
     Source("Microsoft.Network/effectiveSecurityAdminRules", "", "networkresources", route=Route.NONE),
     Source("Microsoft.Network/networkGroupMemberships", "", "networkresources", route=Route.NONE),
     Source("Microsoft.Network/privateDnsZones", "2020-06-01"),
     Source("Microsoft.Cdn/profiles", "2024-02-01"),
     # Data
-    Source(_STORAGE, _STORAGE_API),
+    Source(STORAGE_ACCOUNT, _STORAGE_API),
     child(
-        f"{_STORAGE}/blobServices",
+        f"{STORAGE_ACCOUNT}/blobServices",
         _STORAGE_API,
         name="default",
         applies=_has_blobs,
         none_codes=(_UNSUPPORTED,),
     ),
-    child(f"{_STORAGE}/fileServices", _STORAGE_API, name="default", applies=_has_only_files),
+    child(f"{STORAGE_ACCOUNT}/fileServices", _STORAGE_API, name="default", applies=_has_only_files),
     child(
-        f"{_STORAGE}/managementPolicies",
+        f"{STORAGE_ACCOUNT}/managementPolicies",
         _STORAGE_API,
         name="default",
         applies=_can_have_lifecycle,
@@ -192,12 +193,12 @@ _ROWS = (
     Source("Microsoft.DBforPostgreSQL/servers", "2017-12-01"),
     child("Microsoft.DBforMySQL/servers/firewallRules", "2017-12-01"),
     child("Microsoft.DBforPostgreSQL/servers/firewallRules", "2017-12-01"),
-    Source(_MYSQL, "2023-12-30"),
-    _server_parameters(_MYSQL, "2023-12-30"),
-    child(f"{_MYSQL}/firewallRules", "2023-12-30"),
-    Source(_POSTGRES, "2024-08-01"),
-    _server_parameters(_POSTGRES, "2024-08-01"),
-    child(f"{_POSTGRES}/firewallRules", "2024-08-01"),
+    Source(MYSQL, "2023-12-30"),
+    _server_parameters(MYSQL, "2023-12-30"),
+    child(f"{MYSQL}/firewallRules", "2023-12-30"),
+    Source(POSTGRESQL, "2024-08-01"),
+    _server_parameters(POSTGRESQL, "2024-08-01"),
+    child(f"{POSTGRESQL}/firewallRules", "2024-08-01"),
     # Backup and upkeep
     Source(_VAULT, "2024-04-01"),
     _vault_item("backupFabrics/protectionContainers/protectedItems", "/backupProtectedItems"),
@@ -227,14 +228,22 @@ _ROWS = (
         "2023-03-11",
         "insightsresources",
         VM,
-        _VMSS,
-        _AKS,
+        SCALE_SET,
+        AKS_CLUSTER,
     ),
     _extension(
         "Microsoft.Insights/diagnosticSettings",
         "2021-05-01-preview",
         None,
-        *(f"{_STORAGE}/blobServices", f"{_STORAGE}/fileServices", _KEY_VAULT, _ML, _AI, _SEARCH, _BATCH),
+        *(
+            f"{STORAGE_ACCOUNT}/blobServices",
+            f"{STORAGE_ACCOUNT}/fileServices",
+            _KEY_VAULT,
+            ML_WORKSPACE,
+            AI_SERVICE,
+            _SEARCH,
+            BATCH_ACCOUNT,
+        ),
     ),
     # Governance
     Source("Microsoft.ManagedIdentity/userAssignedIdentities", "2023-01-31"),

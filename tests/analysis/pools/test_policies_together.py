@@ -6,7 +6,7 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scanner.azure import compute_types as types
+from scanner.azure import types
 from scanner.model.estate import SourceKind
 from tests.support.pools import CPU, NC, ND, OPEN, SUBSCRIPTION, node_pool, resource, scale_set, verdicts, vm
 

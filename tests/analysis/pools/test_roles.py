@@ -1,8 +1,7 @@
 import pytest
 
 from scanner.analysis.pools import is_ai
-from scanner.azure import compute_types as types
-from scanner.azure import ids
+from scanner.azure import ids, types
 from scanner.model.resource import Resource
 from scanner.model.values import Unknown, hole
 from tests.support.pools import (

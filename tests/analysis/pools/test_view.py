@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from scanner.analysis.pools import all_pools, inventory, is_ai, pool_of, summarise
-from scanner.azure import compute_types as types
+from scanner.azure import types
 from scanner.model.estate import SourceKind
 from scanner.model.resource import Resource
 from scanner.model.values import Cause, PartialObject, Unknown, hole

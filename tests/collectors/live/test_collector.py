@@ -2,10 +2,11 @@
 
 import pytest
 
+from scanner.azure.types import ROLE_ASSIGNMENT, ROLE_DEFINITION, VM
 from scanner.collectors.live.plan import plan
 from scanner.collectors.live.settings import Scope
 from scanner.collectors.live.sources import Route
-from scanner.collectors.live.table import ROLE_ASSIGNMENT, ROLE_DEFINITION, SOURCES, VM
+from scanner.collectors.live.table import SOURCES
 from scanner.model.errors import AiscanError
 from scanner.model.paths import dig
 from scanner.model.values import Cause, Unknown

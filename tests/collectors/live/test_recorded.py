@@ -7,9 +7,10 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from scanner.azure.ids import parent_of, type_of
+from scanner.azure.types import VM
 from scanner.collectors.live.answers import failure_from
 from scanner.collectors.live.settings import Scope
-from scanner.collectors.live.table import SOURCES, VM
+from scanner.collectors.live.table import SOURCES
 from scanner.model.result import Status
 from tests.support.azure_server.messages import Reply
 from tests.support.azure_server.views import doubt, names

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import takewhile
 
-from scanner.azure.compute_types import ML_COMPUTE
+from scanner.azure.types import ML_COMPUTE
 from scanner.collectors.clusters.drafts import Draft, Setting, choice
 from scanner.collectors.clusters.ml.compute import SIZE
 from scanner.model.values import Unknown

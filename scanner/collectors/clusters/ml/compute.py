@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from scanner.azure.compute_types import ML_COMPUTE
+from scanner.azure.types import ML_COMPUTE
 from scanner.collectors.clusters.drafts import Draft, Setting, plain_text, switch, whole_number
 from scanner.model.location import Location
 from scanner.model.values import Value, hole

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from scanner.azure.compute_types import ML_ONLINE_DEPLOYMENT
+from scanner.azure.types import ML_ONLINE_DEPLOYMENT
 from scanner.collectors.clusters.documents import Document, read_documents
 from scanner.collectors.clusters.drafts import Draft, Setting, estate_of, switch, whole_number
 from scanner.collectors.clusters.ml.clusters import Clusters

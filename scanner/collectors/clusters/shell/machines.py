@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from itertools import islice
 
-from scanner.azure import compute_types as types
-from scanner.azure import ids
+from scanner.azure import ids, types
 from scanner.collectors.clusters.drafts import (
     CANNOT_SAY,
     Draft,

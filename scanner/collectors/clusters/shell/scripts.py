@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from pathlib import Path
 
-from scanner.azure.compute_types import AUTOSCALE_SETTING
+from scanner.azure.types import AUTOSCALE_SETTING
 from scanner.collectors.clusters.candidates import has_partitions
 from scanner.collectors.clusters.cyclecloud.slurm_workspace import partitions
 from scanner.collectors.clusters.drafts import Draft, Setting, estate_of, no_value

@@ -43,6 +43,10 @@ def linked(related: Related, describe: Callable[[Resource], Value]) -> list[Valu
     return found + more_if(related.doubt)
 
 
+def doubted(item: Value, doubt: Unknown | None) -> Value:
+    return item if doubt is None else Maybe(item, doubt)
+
+
 def member_if(item: Value, *truths: Truth) -> list[Value]:
     """A list that holds the item, does not, or may."""
     there = truths[0] if len(truths) == 1 and truths[0] is True else all_of(truths)

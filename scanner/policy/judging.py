@@ -3,31 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from scanner.analysis.context import Context
 from scanner.analysis.pools import inventory, summarise
-from scanner.azure import ids
-from scanner.azure.types import AKS_CLUSTER, AKS_POOL, SUBNET, VNET
 from scanner.files.deadline import renew_time_limit, renewing
 from scanner.files.workspace import Workspace
 from scanner.graph.graph import Graph
 from scanner.model.estate import Coverage, Estate, Gap, SourceKind
 from scanner.model.report import PoolSummary
 from scanner.model.result import Result, Status, Waiver
-from scanner.model.values import readable
 from scanner.policy.engine import evaluate
 from scanner.policy.narrowing import Narrowing
 from scanner.policy.results import ResultMaker, unexplained
 from scanner.policy.rulebook import Rulebook
 from scanner.policy.source_lines import SourceLines
-from scanner.policy.subjects import stray_rules
+from scanner.policy.unjudged import unjudged
 from scanner.policy.variants import merge_pools, merge_results
 from scanner.policy.waivers import Waivers
 
-_JUDGED_CHILDREN = ((AKS_CLUSTER, AKS_POOL, "node pools"), (VNET, SUBNET, "subnets"))
 _QUIET = (Status.PASS, Status.NOT_APPLICABLE)
 
 
@@ -102,7 +98,7 @@ class Judge(NamedTuple):
             into.gaps += waivers.tally.notices
         into.source_lines |= sources.quoted_by(renewing(results))
         into.tally += outcome.left_out
-        into.gaps += (*estate.gaps, *_rules_without_their_group(context), *_unlisted_children(graph))
+        into.gaps += (*estate.gaps, *unjudged(context))
         into.resource_count = max(into.resource_count, len(graph if only is None else only))
         into.kind, into.collected_at = estate.kind, estate.collected_at
         into.root, into.coverage = estate.root, estate.coverage if graph.deployed else None
@@ -116,25 +112,3 @@ class Judge(NamedTuple):
         except Exception as error:  # the verdicts stand even if the inventory is at fault
             into.gaps.append(Gap("internal-error", estate.root, f"the GPU inventory crashed: {error!r}"))
             return results, []
-
-
-def _rules_without_their_group(context: Context) -> Iterator[Gap]:
-    """Most NSG policies need the whole NSG, so such a rule would pass them in silence."""
-    for rule in () if context.graph.deployed else stray_rules(context):
-        name, owner = readable(rule.name), readable(ids.parent_of(rule.id).rpartition("/")[2])
-        message = (
-            f"{rule.location}: rule {name} was judged only for open ports, not for order or shadowing, "
-            f"because its NSG {owner} is declared elsewhere"
-        )
-        yield Gap("not-judged", name, message, rule.location, blocking=False)
-
-
-def _unlisted_children(graph: Graph) -> Iterator[Gap]:
-    """The members of a list that is not known have no verdicts, not even unknown ones."""
-    for parent_type, child_type, what in () if graph.deployed else _JUDGED_CHILDREN:
-        for parent in graph.of_type(parent_type):
-            doubt = graph.unseen(child_type, parent)
-            if doubt is not None and doubt != graph.estate.coverage.doubt(child_type.lower(), parent.key):
-                name = readable(parent.name)
-                message = f"{parent.location}: {name} may have {what} that were not judged: {doubt.reason}"
-                yield Gap("not-judged", name, message, parent.location, blocking=False)

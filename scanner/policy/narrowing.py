@@ -8,13 +8,12 @@ from scanner.analysis.context import Context
 from scanner.analysis.pools import is_ai
 from scanner.analysis.pools.stores import stores_in_reach
 from scanner.azure import ids
+from scanner.azure.types import APIM
 from scanner.graph.graph import Graph
 from scanner.model.paths import dig
 from scanner.model.patterns import matches
 from scanner.model.resource import Resource
 from scanner.model.values import HOLE_OPEN, Unknown
-
-_API_GATEWAY = "Microsoft.ApiManagement/service"
 
 
 class Narrowing(NamedTuple):
@@ -56,7 +55,7 @@ def _ai_surroundings(context: Context) -> set[Resource]:
         return set()
     # No id ties a pool to the file system that it mounts, or a gateway to the model behind it.
     stores = [store.resource for seed in seeds for store in stores_in_reach(context, seed) if store.resource]
-    found = surroundings(to_network(graph), [*seeds, *stores, *graph.of_type(_API_GATEWAY)])
+    found = surroundings(to_network(graph), [*seeds, *stores, *graph.of_type(APIM)])
     return found.union(graph.of_type(ids.SUBSCRIPTION_TYPE))
 
 

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from scanner.analysis.context import Context
 from scanner.analysis.pools import POOL_TYPES, all_pools
 from scanner.azure import ids
+from scanner.azure.types import NSG_RULE
 from scanner.model.resource import Resource
-
-_SECURITY_RULES = "Microsoft.Network/networkSecurityGroups/securityRules"
 
 
 class Alias(NamedTuple):
@@ -21,10 +20,10 @@ class Alias(NamedTuple):
 def stray_rules(context: Context) -> list[Resource]:
     """The rules whose NSG is not in the scan."""
     graph = context.graph
-    return [rule for rule in graph.of_type(_SECURITY_RULES) if graph.get(ids.parent_of(rule.key)) is None]
+    return [rule for rule in graph.of_type(NSG_RULE) if graph.get(ids.parent_of(rule.key)) is None]
 
 
-ALIASES = {"pool": Alias(POOL_TYPES, all_pools), "stray-nsg-rule": Alias((_SECURITY_RULES,), stray_rules)}
+ALIASES = {"pool": Alias(POOL_TYPES, all_pools), "stray-nsg-rule": Alias((NSG_RULE,), stray_rules)}
 
 
 def types_named(names: Iterable[str]) -> Iterator[str]:

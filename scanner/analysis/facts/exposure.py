@@ -7,6 +7,7 @@ from functools import partial
 
 from scanner.analysis.context import Context, lazy
 from scanner.analysis.fact import Clue, Fact, Item
+from scanner.analysis.members import doubted, member_if
 from scanner.analysis.network import nsg
 from scanner.analysis.network.admin import ADMIN_TYPES
 from scanner.analysis.network.egress import Exit, exits
@@ -21,7 +22,7 @@ from scanner.analysis.unknowns import doubt_among, is_word, unless
 from scanner.azure import types
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import Maybe, Truth, Unknown, Value, all_of, any_of, readable
+from scanner.model.values import Truth, Unknown, Value, any_of, readable
 
 _MACHINES = (types.VM.lower(), types.SCALE_SET.lower())
 _MOST_PATHS_SHOWN = 3
@@ -46,10 +47,6 @@ def _unseen_members(context: Context, resource: Resource) -> list[Value]:
     doubts = (why for _, why in possible_members(context, resource))
     unseen = doubt_among((context.graph.unseen(types.VM, resource), *doubts))
     return [] if unseen is None else [unseen]
-
-
-def _member(item: Item, there: Truth) -> Item | Maybe:
-    return Maybe(item, there) if isinstance(there, Unknown) else item
 
 
 def _exposures(context: Context, resource: Resource, ports: Value) -> list[Exposure]:
@@ -92,7 +89,7 @@ def _port_by_port(found: Sequence[Exposure]) -> Iterator[Exposure]:
         yield Exposure((port,), paths, None if certain else doubt_among(each.doubt for each in same))
 
 
-def _port_items(resource: Resource, same: Sequence[Exposure]) -> Iterator[Item | Maybe]:
+def _port_items(resource: Resource, same: Sequence[Exposure]) -> Iterator[Value]:
     _, paths, doubt = same[0]
     causes: dict[int, tuple[str, ...]] = {}
     for each in same:
@@ -109,7 +106,7 @@ def _port_items(resource: Resource, same: Sequence[Exposure]) -> Iterator[Item |
         item = Item(
             fields, f"port {port}", evidence.drawn if port == numbers[0] else evidence.marks, causes[port]
         )
-        yield item if doubt is None else Maybe(item, doubt)
+        yield doubted(item, doubt)
 
 
 def _causes(paths: Sequence[Path]) -> tuple[str, ...]:
@@ -158,14 +155,12 @@ def public_addresses(context: Context, resource: Resource) -> list[Value]:
         state = "is true" if value is not None else "is not set, and defaults to true"
         name = f"{path.rpartition('.')[2]} {state}"
         clues = [Clue(f"{path} {state}", resource, path, decides=True)]
-        return (
-            [] if there is False else [_member(Item({"name": name}, "node addresses", lambda: clues), there)]
-        )
+        return member_if(Item({"name": name}, "node addresses", lambda: clues), there)
     items = (item for machine in _machines(context, resource) for item in _own_addresses(context, machine))
     return [*items, *_unseen_members(context, resource)]
 
 
-def _own_addresses(context: Context, machine: Resource) -> Iterator[Item | Maybe]:
+def _own_addresses(context: Context, machine: Resource) -> Iterator[Value]:
     for configuration in configurations_of(context, machine):
         field, there = own_public_address(configuration)
         if there is not False:
@@ -175,7 +170,7 @@ def _own_addresses(context: Context, machine: Resource) -> Iterator[Item | Maybe
             )
             clue = Clue(name, holder, (*configuration.path, field), decides=True)
             item = Item({"name": name}, name, partial(iter, (clue,)))
-            yield _member(item, all_of((there, unless(configuration.doubt))))
+            yield from member_if(item, there, unless(configuration.doubt))
 
 
 def egress(context: Context, resource: Resource) -> list[Value]:
@@ -186,9 +181,9 @@ def egress(context: Context, resource: Resource) -> list[Value]:
     ]
 
 
-def _exit_item(way: Exit) -> Item | Maybe:
+def _exit_item(way: Exit) -> Value:
     fields = {"name": way.name, "firewall_route": way.firewall_route, "managed_rules": way.managed_rules}
-    return _member(Item(fields, way.name, lambda: (Clue("", way.holder, way.path, True),)), unless(way.doubt))
+    return doubted(Item(fields, way.name, lambda: (Clue("", way.holder, way.path, True),)), way.doubt)
 
 
 FACTS = (

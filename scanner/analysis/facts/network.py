@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from scanner.analysis.context import Context, once_per_resource
+from scanner.analysis.context import ENVIRONMENTS, Context, once_per_resource
 from scanner.analysis.fact import Clue, Fact, Item
-from scanner.analysis.members import member_if
+from scanner.analysis.members import doubted, member_if
 from scanner.analysis.network.nsg import spoken
 from scanner.analysis.network.residents import capacity_of, residents_of
 from scanner.analysis.pools import POOL_READS, environment_of, role_of
@@ -19,9 +19,8 @@ from scanner.azure.regions import region_key
 from scanner.azure.types import NETWORK_WATCHER, VNET
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
-from scanner.model.values import Cause, Maybe, Truth, Unknown, Value, all_of, any_of, readable
+from scanner.model.values import Cause, Truth, Unknown, Value, all_of, any_of, readable
 
-_ENVIRONMENTS = ("production", "non-production")
 _MOST_SHOWN = 8
 
 
@@ -67,7 +66,7 @@ def pools(context: Context, place: Resource) -> list[Value]:
     found: list[Value] = []
     for pool, doubt in residents:
         item = _resident(context, pool.resource)
-        found.append(item if doubt is None else Maybe(item, doubt))
+        found.append(doubted(item, doubt))
     return found if unseen is None else [*found, unseen]
 
 
@@ -83,7 +82,7 @@ def _resident(context: Context, resource: Resource) -> Item:
 
 
 def _by_environment(context: Context, network: Resource) -> dict[str, list[Resource]]:
-    found: dict[str, list[Resource]] = {name: [] for name in _ENVIRONMENTS}
+    found: dict[str, list[Resource]] = {name: [] for name in ENVIRONMENTS}
     for pool, doubt in residents_of(context, network)[0]:
         value = environment_of(context, pool.resource).value
         if doubt is None and isinstance(value, str) and value in found:
@@ -96,7 +95,7 @@ def environments(context: Context, network: Resource) -> Value:
     certain = _by_environment(context, network)
     count: Value = sum(map(bool, certain.values()))
     stated, doubt = _may_mix(context, network)
-    if count < len(_ENVIRONMENTS) and doubt is not None:
+    if count < len(ENVIRONMENTS) and doubt is not None:
         count = doubt
     names = {
         name.replace("-", "_"): [readable(each.name) for each in listed] for name, listed in certain.items()
@@ -107,13 +106,13 @@ def environments(context: Context, network: Resource) -> Value:
 def _may_mix(context: Context, network: Resource) -> tuple[bool, Unknown | None]:
     """Whether any pool may have an environment, and why there could be one of each."""
     residents, unseen = residents_of(context, network)
-    candidates: dict[str, set[object]] = {name: set() for name in _ENVIRONMENTS}
+    candidates: dict[str, set[object]] = {name: set() for name in ENVIRONMENTS}
     doubts = [unseen]
     for pool, doubt in residents:
         value, _, holder, path = environment_of(context, pool.resource)
         spelling = text_of(dig(holder.body, path)) if holder and path and isinstance(value, Unknown) else None
         for option in options_of(value):
-            for name in _ENVIRONMENTS if isinstance(option, Unknown) else candidates.keys() & {option}:
+            for name in ENVIRONMENTS if isinstance(option, Unknown) else candidates.keys() & {option}:
                 candidates[name].add(spelling or pool)  # pools tagged from one variable cannot differ
                 doubts += doubt, value if isinstance(value, Unknown) else None
     first, second = candidates.values()

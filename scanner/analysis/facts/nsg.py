@@ -8,6 +8,7 @@ from functools import partial
 
 from scanner.analysis.context import Context, once_per_resource
 from scanner.analysis.fact import Clue, Fact, Item
+from scanner.analysis.members import doubted
 from scanner.analysis.network import addresses, nsg
 from scanner.analysis.network.admission import Opening, openings
 from scanner.analysis.network.bounds import Bounds, together
@@ -22,14 +23,10 @@ from scanner.analysis.unknowns import doubt_among
 from scanner.azure.types import NSG_RULE, VNET
 from scanner.model.paths import dig, walk
 from scanner.model.resource import Resource
-from scanner.model.values import Maybe, Unknown, Value
+from scanner.model.values import Unknown, Value
 
 _MOST_RULES_SHOWN = 12
 _RULE_KEY = NSG_RULE.lower()
-
-
-def _member(item: Item, doubt: Unknown | None) -> Item | Maybe:
-    return item if doubt is None else Maybe(item, doubt)
 
 
 def _unlisted(group: nsg.Filter) -> list[Value]:
@@ -60,7 +57,7 @@ def _opened_by(group: nsg.Filter, rule: Resource, ports: tuple[int, ...]) -> Ite
             yield opening  # an uncertain rule may take its traffic first, or may leave it to this one
 
 
-def _port_items(group: nsg.Filter, same: list[Opening]) -> Iterator[Item | Maybe]:
+def _port_items(group: nsg.Filter, same: list[Opening]) -> Iterator[Value]:
     rules = group.resources(same[0].admitted.allowed_by)
     shared = {
         "whole_internet": same[0].whole_internet,
@@ -71,7 +68,7 @@ def _port_items(group: nsg.Filter, same: list[Opening]) -> Iterator[Item | Maybe
     causes = tuple(rule.key for rule in rules)
     for opening in same:
         fields = {"port": opening.port, "service": service_on(opening.port), **shared}
-        yield _member(
+        yield doubted(
             Item(fields, f"port {opening.port}", partial(_port_clues, group, opening), causes), opening.doubt
         )
 
@@ -129,7 +126,7 @@ def _with_local(rule: Rule, local: Bounds) -> Rule:
     return replace(rule, fields=fields, doubt=doubt_among((rule.doubt, local.doubt)))
 
 
-def _dead_item(group: nsg.Filter, dead: DeadRule) -> Item | Maybe:
+def _dead_item(group: nsg.Filter, dead: DeadRule) -> Value:
     rule, blockers = group.declared[dead.place], group.resources(dead.blockers)
 
     def clues() -> Iterator[Clue]:
@@ -146,7 +143,7 @@ def _dead_item(group: nsg.Filter, dead: DeadRule) -> Item | Maybe:
     }
     causes = tuple(each.key for each in (rule, *blockers[: 1 if dead.overruled is True else 0]))
     item = Item(fields, f"rule {fields['name']}", clues, causes)
-    return _member(item, dead.dead if isinstance(dead.dead, Unknown) else None)
+    return doubted(item, dead.dead if isinstance(dead.dead, Unknown) else None)
 
 
 def shared_priorities(context: Context, resource: Resource) -> list[Value]:
@@ -161,7 +158,7 @@ def shared_priorities(context: Context, resource: Resource) -> list[Value]:
             "rules": nsg.spoken(list(map(nsg.name_of, rules))),
         }
         item = Item(fields, f"{direction} priority {priority}", partial(_priority_clues, rules))
-        found.append(_member(item, clash.doubt))
+        found.append(doubted(item, clash.doubt))
     return found + _unlisted(group)
 
 
@@ -207,7 +204,7 @@ def _host_item(group: nsg.Filter, place: int) -> Value:
         return doubt_among(doubts)
     fields = {"name": nsg.name_of(declared), "addresses": list(dict.fromkeys(hosts))}
     clues = [Clue(nsg.describe(declared), declared, paths[0], decides=True)]
-    return _member(Item(fields, f"rule {fields['name']}", lambda: clues), rule.absent)
+    return doubted(Item(fields, f"rule {fields['name']}", lambda: clues), rule.absent)
 
 
 FACTS = (

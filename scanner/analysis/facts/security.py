@@ -2,7 +2,7 @@
 
 from scanner.analysis.fact import Fact
 from scanner.analysis.services import defender, identity
-from scanner.azure.types import VM
+from scanner.azure.types import ROLE_ASSIGNMENT, VM
 
 FACTS = (
     Fact(
@@ -15,7 +15,7 @@ FACTS = (
         "identity.roles",
         "The Azure roles that are assigned to those identities. Roles held through a group are not seen.",
         identity.role_assignments,
-        reads=(VM, identity.ROLE_ASSIGNMENT, "Microsoft.ManagedIdentity/userAssignedIdentities"),
+        reads=(VM, ROLE_ASSIGNMENT, "Microsoft.ManagedIdentity/userAssignedIdentities"),
         fields={
             "identity": "For messages: which identity holds the role.",
             "role": "Owner, Contributor, Reader, User Access Administrator, Role Based Access Control "

@@ -17,12 +17,11 @@ from scanner.analysis.network.bounds import (
     read_protocols,
 )
 from scanner.analysis.network.spans import EMPTY, Spans
-from scanner.analysis.unknowns import doubt_among
+from scanner.analysis.unknowns import doubt_among, options_of
 from scanner.model.values import Cause, PartialObject, Unknown, Value
 
 PROTOCOL, SOURCE, SOURCE_PORT, DESTINATION, PORT = range(5)
 """Positions in `Rule.fields`."""
-EVERYTHING = (ANY_PROTOCOL, ANY_ADDRESS, ANY_PORT, ANY_ADDRESS, ANY_PORT)
 
 ALLOW, DENY = "allow", "deny"
 INBOUND, OUTBOUND = "inbound", "outbound"
@@ -128,7 +127,7 @@ def build_rule(
     """`meanings` gives the action for each word that `access` may hold."""
     directions, direction_doubt = _choice(direction, {INBOUND: INBOUND, OUTBOUND: OUTBOUND}, "direction")
     actions, action_doubt = _choice(access, meanings, "access")
-    numbers = [whole_number(option) for option in _options(priority)]
+    numbers = [whole_number(option) for option in options_of(priority)]
     known = priorities if None in numbers else [number for number in numbers if number is not None]
     priority_doubt = _why(priority, "priority") if min(known) < max(known) else None
     doubt = doubt_among(
@@ -146,16 +145,12 @@ def whole_number(value: Value) -> int | None:
     return value if type(value) is int else None
 
 
-def _options(value: Value) -> tuple[Value, ...]:
-    return value.options if isinstance(value, Unknown) and value.options else (value,)
-
-
 def _choice(value: Value, meanings: Mapping[str, str], name: str) -> tuple[tuple[str, ...], Unknown | None]:
     if isinstance(value, str) and value.lower() in meanings:
         return (meanings[value.lower()],), None
     found = [
         meanings.get(option.strip().lower()) if isinstance(option, str) else None
-        for option in _options(value)
+        for option in options_of(value)
     ]
     choices = tuple(sorted(set(meanings.values() if None in found else filter(None, found))))
     return choices, _why(value, name) if len(choices) > 1 else None

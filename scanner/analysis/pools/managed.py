@@ -35,7 +35,7 @@ NODE_POOLS = Relation("node_pools", (AKS_CLUSTER,), Way.CHILD, AKS_POOL)
 _MIXED = Unknown("the node pool mixes sizes", Cause.DEPLOY_TIME)
 _PICKED_BY_AKS = Unknown("AKS picks a general-purpose size", options=("Standard_DS2_v2", "Standard_D4ds_v5"))
 _OPEN_FORMULA = Unknown("the autoscale formula sets no limit that aiscan can read", Cause.UNMODELLED)
-_BATCH_MACHINE = "properties.deploymentConfiguration.virtualMachineConfiguration"
+BATCH_MACHINE = "properties.deploymentConfiguration.virtualMachineConfiguration"
 
 
 class AksPool(Pool):
@@ -171,14 +171,14 @@ class BatchPool(Pool):
         "max_nodes": "properties.scaleSettings",
         "priority": "properties.scaleSettings",
         "autoscales": "properties.scaleSettings.autoScale",
-        "zones": f"{_BATCH_MACHINE}.nodePlacementConfiguration.policy",
-        "image": f"{_BATCH_MACHINE}.imageReference",
-        "os": f"{_BATCH_MACHINE}.nodeAgentSkuId",
-        "security_type": f"{_BATCH_MACHINE}.securityProfile.securityType",
-        "secure_boot": f"{_BATCH_MACHINE}.securityProfile.uefiSettings.secureBootEnabled",
+        "zones": f"{BATCH_MACHINE}.nodePlacementConfiguration.policy",
+        "image": f"{BATCH_MACHINE}.imageReference",
+        "os": f"{BATCH_MACHINE}.nodeAgentSkuId",
+        "security_type": f"{BATCH_MACHINE}.securityProfile.securityType",
+        "secure_boot": f"{BATCH_MACHINE}.securityProfile.uefiSettings.secureBootEnabled",
         "script": "properties.startTask",
         "applications": "properties.applicationPackages",
-        "container_images": f"{_BATCH_MACHINE}.containerConfiguration.containerImageNames",
+        "container_images": f"{BATCH_MACHINE}.containerConfiguration.containerImageNames",
     }
 
     @lazy
@@ -235,7 +235,7 @@ class BatchPool(Pool):
     def extensions(self) -> Sequence[Part]:
         return [
             Part(self.resource, at, extension, unless(doubt))
-            for at, extension, doubt in walk(self.resource.body, f"{_BATCH_MACHINE}.extensions[*]")
+            for at, extension, doubt in walk(self.resource.body, f"{BATCH_MACHINE}.extensions[*]")
         ]
 
     @lazy

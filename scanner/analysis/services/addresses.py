@@ -9,9 +9,19 @@ from scanner.analysis.context import Context, once_per_graph
 from scanner.analysis.unknowns import text_of
 from scanner.azure.ids import could_be_same_name
 from scanner.model.resource import Resource
-from scanner.model.values import HOLE_CLOSE, HOLE_OPEN, Truth, Unknown, Value, all_of, hole, readable
+from scanner.model.values import (
+    ANY_HOLE,
+    HOLE_CLOSE,
+    HOLE_OPEN,
+    Truth,
+    Unknown,
+    Value,
+    all_of,
+    hole,
+    readable,
+)
 
-_HOLE = f"{HOLE_OPEN}[^{HOLE_CLOSE}]*{HOLE_CLOSE}"
+_HOLE = ANY_HOLE.pattern
 _HOST = re.compile(rf"(?:[a-z]+://)?((?:{_HOLE}|[^./:{HOLE_OPEN}])*)((?:{_HOLE}|[^/:{HOLE_OPEN}])*)")
 _NAME_GOES_ON = re.compile(r"[\w|-]")
 

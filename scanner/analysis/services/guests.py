@@ -14,6 +14,7 @@ from scanner.analysis.fact import Clue, Item
 from scanner.analysis.members import each_at, member_if, members, more_if
 from scanner.analysis.pools import Pool, pool_of
 from scanner.analysis.pools.machines import ScaleSet
+from scanner.analysis.pools.managed import BATCH_MACHINE
 from scanner.analysis.pools.membership import possible_members
 from scanner.analysis.services import defender
 from scanner.analysis.services.scopes import alerts
@@ -25,7 +26,6 @@ from scanner.model.resource import Resource
 from scanner.model.values import Cause, Unknown, Value, all_of, any_of, negate, readable
 
 _FROM_DISK = Unknown("the VM has no OS profile, as when it is made from an existing disk", Cause.UNMODELLED)
-_BATCH_MACHINE = "properties.deploymentConfiguration.virtualMachineConfiguration"
 
 
 class Machine(NamedTuple):
@@ -184,8 +184,8 @@ def disk_encryption(context: Context, machine: Machine) -> Reading:
     if kind == "aks-node-pool":
         path, in_guest = "properties.enableEncryptionAtHost", []
     elif kind == "batch-pool":
-        path = f"{_BATCH_MACHINE}.securityProfile.encryptionAtHost"
-        targets = each_at(body, f"{_BATCH_MACHINE}.diskEncryptionConfiguration.targets[*]")
+        path = f"{BATCH_MACHINE}.securityProfile.encryptionAtHost"
+        targets = each_at(body, f"{BATCH_MACHINE}.diskEncryptionConfiguration.targets[*]")
         in_guest = [all_of((there, is_word(target, "temporarydisk"))) for _, target, there in targets]
     else:
         path = f"{machine.profile}.securityProfile.encryptionAtHost"

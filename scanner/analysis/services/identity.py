@@ -15,6 +15,7 @@ from scanner.analysis.services.addresses import belongs_to, owner_of
 from scanner.analysis.services.guests import scale_set_members
 from scanner.analysis.unknowns import is_word, shown, text_of, truth, unless
 from scanner.azure import ids
+from scanner.azure.types import ROLE_ASSIGNMENT
 from scanner.graph.graph import doubt_given
 from scanner.model.paths import dig
 from scanner.model.resource import Resource
@@ -30,7 +31,6 @@ from scanner.model.values import (
     readable,
 )
 
-ROLE_ASSIGNMENT = "Microsoft.Authorization/roleAssignments"
 _ROLE_NAMES = {
     "8e3af657-a8ff-443c-a75c-2fe8c4bcb635": "Owner",
     "b24988ac-6180-42a0-ab88-20f7382dd24c": "Contributor",

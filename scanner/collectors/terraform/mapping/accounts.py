@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from scanner.azure.ids import build_id
+from scanner.azure.types import STORAGE_ACCOUNT
 from scanner.collectors.terraform.mapping.doubts import text_value
 from scanner.model.resource import Resource
 from scanner.model.values import PartialObject, Unknown, Value, hole
 
-STORAGE_ACCOUNT = "Microsoft.Storage/storageAccounts"
 _SOMEWHERE = f"/subscriptions/{hole('any subscription')}/resourceGroups/{hole('any group')}"
 _BY_NAME = re.compile(re.escape(build_id(_SOMEWHERE, STORAGE_ACCOUNT, "")) + "([^/]+)")
 

@@ -1,0 +1,43 @@
+"""Notices for what is in the files, yet gets no verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from scanner.analysis.context import Context
+from scanner.azure import ids
+from scanner.azure.types import AKS_CLUSTER, AKS_POOL, SUBNET, VNET
+from scanner.graph.graph import Graph
+from scanner.model.estate import Gap
+from scanner.model.values import readable
+from scanner.policy.subjects import stray_rules
+
+_JUDGED_CHILDREN = ((AKS_CLUSTER, AKS_POOL, "node pools"), (VNET, SUBNET, "subnets"))
+
+
+def unjudged(context: Context) -> Iterator[Gap]:
+    if not context.graph.deployed:
+        yield from _rules_without_their_group(context)
+        yield from _unlisted_children(context.graph)
+
+
+def _rules_without_their_group(context: Context) -> Iterator[Gap]:
+    """Most NSG policies need the whole NSG, so such a rule would pass them in silence."""
+    for rule in stray_rules(context):
+        name, owner = readable(rule.name), readable(ids.parent_of(rule.id).rpartition("/")[2])
+        message = (
+            f"{rule.location}: rule {name} was judged only for open ports, not for order or shadowing, "
+            f"because its NSG {owner} is declared elsewhere"
+        )
+        yield Gap("not-judged", name, message, rule.location, blocking=False)
+
+
+def _unlisted_children(graph: Graph) -> Iterator[Gap]:
+    """The members of a list that is not known have no verdicts, not even unknown ones."""
+    for parent_type, child_type, what in _JUDGED_CHILDREN:
+        for parent in graph.of_type(parent_type):
+            doubt = graph.unseen(child_type, parent)
+            if doubt is not None and doubt != graph.estate.coverage.doubt(child_type.lower(), parent.key):
+                name = readable(parent.name)
+                message = f"{parent.location}: {name} may have {what} that were not judged: {doubt.reason}"
+                yield Gap("not-judged", name, message, parent.location, blocking=False)

@@ -11,6 +11,7 @@ from scanner.analysis.context import Context
 from scanner.analysis.fact import Clue
 from scanner.analysis.pools import is_ai
 from scanner.azure import ids
+from scanner.files.deadline import renew_time_limit
 from scanner.graph.inline import InlineSource
 from scanner.model.location import Location, Origin
 from scanner.model.paths import dig, format_path, parse_path
@@ -152,6 +153,8 @@ class ResultMaker:
             return None
         key = resource, clue.path if resource.source else ()
         if key not in self._origins:
+            if resource.source:
+                renew_time_limit()  # one finding can have hundreds of values to trace
             self._origins[key] = _origin_of(*key)
         return self._origins[key]
 

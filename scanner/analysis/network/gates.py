@@ -11,9 +11,10 @@ from scanner.analysis.network import addresses
 from scanner.analysis.network.addresses import V4, V6, Family
 from scanner.analysis.network.admin import AdminRules, admin_rules
 from scanner.analysis.network.admission import NOBODY, Admitted, for_port, inbound_table, sweep
-from scanner.analysis.network.bounds import ANY_PORT, NONE, Bounds, read_groups
+from scanner.analysis.network.bounds import ANY_PORT, NONE, Bounds
 from scanner.analysis.network.interfaces import IpConfiguration
 from scanner.analysis.network.layout import network_of, subnet_range
+from scanner.analysis.network.memberships import memberships
 from scanner.analysis.network.nsg import Filter, filter_of, unknown_filter
 from scanner.analysis.network.references import targets
 from scanner.analysis.network.rules import DESTINATION, SOURCE, SOURCE_PORT
@@ -111,7 +112,8 @@ def placements(context: Context, configuration: IpConfiguration) -> list[Placeme
             host = host_at(
                 context, dig(properties, "privateIPAddress"), subnet, family, interface.holder.name
             )
-            host = host if groups is None else host._replace(groups=read_groups(groups))
+            if groups is not None:
+                host = host._replace(groups=memberships(context, interface.holder, groups))
             nsgs = tuple(filter(None, attached))
             filters = [*(admin or ()), *(each.rules for each in nsgs)]
             exact = all(each.rules.exact for each in filters)

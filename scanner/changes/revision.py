@@ -115,12 +115,19 @@ class _Past:
         existing = [
             copy for copy in map(self._mirror, named) if self.workspace.contains(copy) and copy.exists()
         ]
-        var_files = [
-            self._mirror(path) if self._mirror(path).exists() else path for path in present.var_files
-        ]
-        for path in set(var_files) & set(present.var_files):
-            self.workspace.allow(path)
+        var_files = [earlier for path in present.var_files for earlier in self._var_file(path)]
         return self._scan.list_files(walk, existing, var_files)[0]
+
+    def _var_file(self, path: Path) -> list[Path]:
+        """What stood for it then. Given a file that the change adds, the past would share its findings."""
+        if not path.is_relative_to(self._repository):
+            self.workspace.allow(path)
+            return [path]
+        checkout.lend_uncommitted(self._repository, [path], self.root)
+        if self._mirror(path).exists():
+            return [self._mirror(path)]
+        moved = (self.root / name for name in checkout.renamed_into(self._repository, self._commit, [path]))
+        return list(filter(self.workspace.is_file, moved))
 
     def config(self) -> Config:
         present = self._scan.config

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from tests.support.inputs import terraform
 from tests.support.sources import bicep_nsg, terraform_nsg, terraform_rule
 
 POLICY = "nsg-open-management-port"
@@ -151,3 +152,18 @@ def test_a_loaded_file_of_any_kind_is_part_of_the_earlier_revision(project):
     project.write("source.md", "*")
     project.commit()
     assert (project.scan("--select", POLICY).code, against(project).code) == (1, 0)
+
+
+@pytest.mark.parametrize(("story", "code"), [("added", 1), ("renamed", 0), ("ignored", 0)])
+def test_a_var_file_counts_in_the_past_only_if_it_was_there(project, story, code):
+    opens = 'from = "*"\n'
+    source = terraform().replace('source_address_prefix = "*"', "source_address_prefix = var.from")
+    project.write("tf/main.tf", f'variable "from" {{ default = "10.0.0.0/8" }}\n{source}')
+    project.write(".gitignore", "prod.tfvars" if story == "ignored" else "")
+    project.write("old.tfvars", opens if story == "renamed" else "")
+    project.commit()
+    project.git("checkout", "-q", "-b", "change")
+    if story == "renamed":
+        project.git("mv", "old.tfvars", "prod.tfvars")
+    project.write("prod.tfvars", opens)
+    assert against(project, "tf", "--var-file=prod.tfvars").code == code

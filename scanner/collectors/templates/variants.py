@@ -38,7 +38,11 @@ class Variants:
         """The files of each evaluation. Those from --var-file replace the others."""
         chosen = [file for file in self._request.var_files if self._applies(file, root)]
         self._request.used_var_files.update(chosen)
-        return [chosen] if chosen else [[file] for file in sorted(set(self.by_template[root]))]
+        if not chosen:
+            return [[file] for file in sorted(set(self.by_template[root]))]
+        # A deployment takes one .bicepparam, so two of them are two deployments.
+        whole = [file for file in dict.fromkeys(chosen) if file.suffix.lower() == ".bicepparam"]
+        return [[file for file in chosen if file == own or file not in whole] for own in whole] or [chosen]
 
     def _add_parameter_files_beside_named(self) -> None:
         """Naming a template means deploying it as its folder does."""

@@ -106,3 +106,13 @@ def check(seed, count):
 @pytest.mark.parametrize("seed", range(3))
 def test_unknown_parameters_never_contradict_known_ones(seed):
     check(seed, 60)
+
+
+@pytest.mark.parametrize("nested", ["{b: {c: 1}}", "(f ? {b: {c: 1}} : {})"])
+def test_a_union_with_an_unknown_object_may_add_members_at_any_depth(nested):
+    source = "param o object\nparam f bool\n" + thing("r", f"{{ value: union(o, {{a: {nested}}}) }}")
+    given = {"o": json.dumps({"a": {"b": {"d": 2}}}), "f": "true"}
+    claim, truth = (
+        resources(source, variables=each)["r"].body["properties"]["value"] for each in ({}, given)
+    )
+    assert truth == {"a": {"b": {"c": 1, "d": 2}}} and covers(claim, truth)

@@ -34,7 +34,7 @@ def merge(parts: Iterable[Value], deep: bool) -> Value:
     members: dict[str, tuple[str, Value]] = {}
     rest: Symbol | None = None
     for part in parts:
-        part = _as_object(part)
+        part, beneath = _as_object(part), rest
         if isinstance(part, PartialObject):
             shadow = part.rest
             assert isinstance(shadow, Symbol)
@@ -47,6 +47,8 @@ def merge(parts: Iterable[Value], deep: bool) -> Value:
         for key, value in part.items():
             if (lower := key.lower()) in members:
                 value = _overlay(members[lower][1], value, deep)
+            elif deep and beneath is not None and _could_hold(beneath, lower):
+                value = _over_unknown(value, derive(f"{beneath.label}.{key}", [beneath], "object"))
             members[lower] = key, value
     result = dict(members.values())
     return result if rest is None else PartialObject(result, rest)
@@ -69,6 +71,15 @@ def _overridable(member: Value, shadow: Symbol, key: str) -> Value:
     value, present = unwrap(member)
     value = derive(f"coalesce({shadow.label}.{key}, {label_of(value)})", [shadow, value])
     return value if present is True else Maybe(value, opaque("contains", [shadow, key, present], "bool"))
+
+
+def _over_unknown(member: Value, beneath: Symbol) -> Value:
+    """A nested object is merged with whatever an earlier unknown object holds under its key."""
+    value, present = unwrap(member)
+    if not any(isinstance(leaf, dict) for leaf in leaves(value)):
+        return member
+    value = through(lambda leaf: merge([beneath, leaf], True) if isinstance(leaf, dict) else leaf, [value])
+    return value if present is True else Maybe(value, present)
 
 
 def _as_object(value: Value) -> dict[str, Value]:

@@ -90,6 +90,7 @@ def test_a_named_cyclecloud_parameter_file_counts_whatever_else_it_sets(project)
         ("a.sh", f"az --only-show-errors vm create -n c -g rg --size {RETIRED}"),
         ("scripts/a.sh", f"source ./prod.env\n{CREATE}"),
         ("scripts/a.sh", f'. "$(git rev-parse --show-toplevel)/prod.env"\n{CREATE}'),
+        ("scripts/a.sh", f'. "$ROOT/prod.env"\n{CREATE}'),
     ],
 )
 def test_a_cluster_is_found(project, name, text):
@@ -98,9 +99,37 @@ def test_a_cluster_is_found(project, name, text):
     assert [result["status"] for result in project.scan().results(RETIRES)] == ["fail"]
 
 
-def test_a_sourced_file_that_is_not_there_is_named(project):
-    project.write("a.sh", f"source ~/prod.env\n{CREATE}")
-    assert [gap["message"][:29] for gap in project.scan().json["gaps"]] == ["a.sh:1: the sourced file was "]
+@pytest.mark.parametrize(
+    ("path", "notice"),
+    [
+        ("~/prod.env", "not found"),
+        ("$HOME/prod.env", "not found"),
+        ('$(dirname "$0")/prod.env', "not found"),
+        ("prod.env", "taken to be prod.env"),
+    ],
+)
+def test_a_sourced_file_that_is_missing_or_guessed_is_named(project, path, notice):
+    project.write("prod.env", "COUNT=1")
+    project.write("scripts/a.sh", f'source "{path}"\n{CREATE}')
+    (gap,) = project.scan().json["gaps"]
+    assert gap["message"].startswith(f"scripts/a.sh:1: the sourced file was {notice}")
+
+
+def test_each_bicepparam_that_is_given_is_judged(roots):
+    roots.edit("bicep/main.bicep", "Range: '22'", "Range: name")
+    for name, port in (("prod", 22), ("dev", 443)):
+        roots.write(f"{name}.bicepparam", f"using 'bicep/main.bicep'\nparam name = '{port}'")
+    run = roots.scan("bicep", "--var-file=prod.bicepparam", "--var-file=dev.bicepparam")
+    assert run.statuses(OPEN_PORT) == {"22": "fail"}
+
+
+def test_what_is_not_ours_to_read_blocks_nothing(project):
+    project.write("good.bicep", bicep())
+    project.write("aws.yaml", NODE_POOL.replace("azure.com/sku-name", "k8s.aws/sku") + "\t- broken")
+    project.write("template.yaml", NODE_POOL + "%{ if spot }\n")
+    (project.path / "lint.sh").symlink_to("nowhere")
+    run = project.scan()
+    assert blocking(run) == [] and "lint.sh" in [gap["subject"] for gap in run.json["gaps"]]
 
 
 @pytest.mark.parametrize("text", [plan(planned_nsg()), export(nsg())], ids=["plan", "export"])

@@ -13,7 +13,7 @@ from scanner.model.estate import Gap
 
 _NEVER_SOURCE = frozenset({".git", ".terraform", ".terragrunt-cache", "node_modules", "__pycache__"})
 _INFRASTRUCTURE = (".bicep", ".bicepparam", ".tf", ".tofu", ".tfvars", ".json", ".jsonc", ".yaml", ".yml")
-_READ_IF_THERE = (*_INFRASTRUCTURE, ".json.gz", ".sh")
+_READ_IF_THERE = (*_INFRASTRUCTURE, ".json.gz")
 
 
 class Walk:
@@ -81,7 +81,7 @@ class Walk:
         is_source = path.name.lower().endswith(_READ_IF_THERE)
         if self.workspace.is_file(path):
             self.files.add(path)
-        elif is_source or (os.path.isdir(path) and not self.workspace.contains(path)):
+        elif is_source or path.suffix == ".sh" or (os.path.isdir(path) and not self.workspace.contains(path)):
             name = self.workspace.name(path)
             leads = "nowhere" if self.workspace.contains(path) else "out of the repository"
             message = f"{name}: the symbolic link leads {leads}, so it was not read"

@@ -159,9 +159,9 @@ def _keys(pool: Pool, role: Value, serves: bool) -> Iterator[Hashable]:
         if role != "inference" and role is not NO_ROLE:
             # train-head and train-worker-1 are parts of one job.
             yield "job", group_of(resource), _PART_IN_JOB.sub("", _COUNTER.sub("", resource.name.lower()))
-        if role != "inference" and resource.location and "[" in (resource.address or ""):
-            # The rounds of one loop, whatever their names.
-            yield group_of(resource), resource.location, (resource.address or "").partition("[")[0]
+            if resource.location and "[" in (resource.address or ""):
+                # The rounds of one loop, whatever their names.
+                yield group_of(resource), resource.location, (resource.address or "").partition("[")[0]
         for name in _SETS:
             if found := folded_text(dig(resource.body, ("properties", name, "id"))):
                 yield found

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from scanner.collectors.clusters.drafts import Draft
     from scanner.collectors.clusters.ml.clusters import Clusters
 
-_TEMPLATED = re.compile(r"(?m)^[^#\n]*?(?:(?<!\$)\{\{|\{%)")
+_TEMPLATED = re.compile(r"(?m)^[^#\n]*?(?:(?<!\$)\{\{|\{%|%\{)")
 _SOURCED = re.compile(r"(?m)(?:^|[\s;&])(?:source|\.)[ \t]([^\n;]{1,300})")
 _PARAMETER = re.compile(r"\$\{?(\w+)|\[parameter ([^\]\n]{1,100})\]", re.IGNORECASE)
 _JSON_KEY = re.compile(r"""["']([^"'\n]{1,100})["']\s*:\s*(.)""")
@@ -91,12 +91,10 @@ class _Planner:
         try:
             estate = self._read(path, kind)
         except InputError as error:
-            # Helm and Jinja templates are not YAML until they are rendered.
-            if (
-                isinstance(error, LimitError)
-                or kind not in (Format.ML, Format.KUBERNETES)
-                or not _TEMPLATED.search(text)
-            ):
+            # Helm, Jinja and Terraform templates are not YAML until they are rendered.
+            for_aws = "karpenter.k8s.aws" in text and "azure" not in text.lower()
+            excused = kind in (Format.ML, Format.KUBERNETES) and (for_aws or _TEMPLATED.search(text))
+            if isinstance(error, LimitError) or not excused:
                 raise
             estate = Estate(
                 SourceKind.ML_YAML if kind is Format.ML else SourceKind.KUBERNETES, name, files={name}

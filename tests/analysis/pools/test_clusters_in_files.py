@@ -87,3 +87,11 @@ def test_a_tag_gives_the_role_of_a_gpu_pool_that_may_have_inter_node_communicati
         """,
     )
     assert project.scan("--show=all").statuses("training-rdma-size") == {"pool": "fail"}
+
+
+def test_a_loop_of_machines_with_no_role_is_no_cluster(project):
+    project.write(
+        "main.bicep",
+        machines("['east', 'west']", "n", STOCK).replace("workload", "owner").replace("training", "n"),
+    )
+    assert "fail" not in project.scan().statuses("rdma-driver").values()

@@ -32,8 +32,8 @@ from scanner.model.errors import LimitError
 from scanner.model.location import Location
 from scanner.model.values import Unknown, hole
 
-Sourcer = Callable[[str, str], tuple[str, list[Node]] | None]
-"""From the including file and the path that it names, to the name and commands of that script."""
+Sourcer = Callable[[Location, str], tuple[str, list[Node]] | None]
+"""From the including line and the path that it names, to the name and commands of that script."""
 
 _BRANCH = Unknown("it depends on the branch that the script takes")
 _REPEATED = Unknown("the script repeats it an unknown number of times")
@@ -55,8 +55,6 @@ class Flow:
     def __init__(self, file: str, given: Mapping[str, str], source: Sourcer) -> None:
         self.calls: list[Call] = []
         self.documents: list[tuple[str, HereDocument, Variables]] = []
-        self.unread: dict[Location, None] = {}
-        """The lines that source a file which was not found."""
         self._words = Expander(file, given, self._substitute)
         self._source = source
         self._functions: dict[str, tuple[str, Function]] = {}
@@ -110,6 +108,8 @@ class Flow:
                 first, last = map(int, ["1", *bounds][-2:])
                 return " ".join(map(str, range(first, last + 1)))
             return None
+        if isinstance(only, Command) and only.words and only.words[-1].bare == "--show-toplevel":
+            return hole("repository root")
         self._aside(nodes)
         return None
 
@@ -241,10 +241,8 @@ class Flow:
 
     def _include(self, path: Setting, line: int) -> None:
         spelling = path.value.text if isinstance(path.value, Unknown) else path.value
-        found = self._source(self._words.file, spelling) if spelling else None
-        if found is None:
-            self.unread[Location(self._words.file, line)] = None
-        elif found[0] not in self._active:
+        found = self._source(Location(self._words.file, line), spelling or "")
+        if found is not None and found[0] not in self._active:
             self._within(found[0], *found)
 
     def _within(self, name: str, file: str, body: list[Node]) -> None:

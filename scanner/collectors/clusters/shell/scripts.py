@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from scanner.azure.types import AUTOSCALE_SETTING
@@ -18,15 +19,17 @@ from scanner.collectors.clusters.shell.syntax import Node
 from scanner.files.workspace import Workspace
 from scanner.model.estate import EVERYWHERE, Estate, Gap, SourceKind
 from scanner.model.location import Location
-from scanner.model.values import HOLE_CLOSE, Cause, Unknown
+from scanner.model.values import HOLE_CLOSE, HOLE_OPEN, Cause, Unknown
 
 _AUTOSCALE = Unknown("aiscan does not read the autoscale setting that the script creates", Cause.UNMODELLED)
+_TOP_FOLDER = re.compile(r"(?i)root|repo|project|workspace|top")
 _SECRET_WORDS = ("password", "secret", "token", "-key ", "_key=")
 
 
 def read_script(workspace: Workspace, path: Path, variables: Mapping[str, str]) -> Estate:
     texts: dict[str, str] = {}
     scripts: dict[str, list[Node]] = {}
+    notices: dict[Location, str] = {}
 
     def script(file: Path) -> tuple[str, list[Node]]:
         name = workspace.name(file)
@@ -35,21 +38,22 @@ def read_script(workspace: Workspace, path: Path, variables: Mapping[str, str]) 
             scripts[name] = parse(texts[name], name)
         return name, scripts[name]
 
-    def sourced(including: str, spelling: str) -> tuple[str, list[Node]] | None:
-        # An unknown folder in front, or the working directory, is nearly always the script's or one above.
-        relative = spelling.rpartition(HOLE_CLOSE)[2].lstrip("/") if HOLE_CLOSE in spelling else spelling
-        folders = takewhile(workspace.contains, Path(os.path.normpath(workspace.cwd / including)).parents)
-        files = (Path(os.path.normpath(folder / relative)) for folder in folders)
-        return next((script(file) for file in files if workspace.is_file(file)), None)
+    def sourced(place: Location, spelling: str) -> tuple[str, list[Node]] | None:
+        for climbed, file in enumerate(_places_of(workspace, place.file, spelling)):
+            if workspace.is_file(file):
+                if climbed:
+                    notices[place] = f"the sourced file was taken to be {workspace.name(file)}"
+                return script(file)
+        notices[place] = "the sourced file was not found in the repository, so what it sets was not seen"
+        return None
 
     name, nodes = script(path)
     flow = Flow(name, variables, sourced)
     flow.follow(nodes)
     estate = estate_of(SourceKind.SCRIPT, name, (*pools_of(flow.calls), *_written_partitions(flow)))
     estate.files |= texts.keys()
-    for place in flow.unread if estate.resources else ():
-        message = f"{place}: the sourced file was not found in the repository, so what it sets was not seen"
-        estate.gaps.append(Gap("missing-source", place.file, message, place, blocking=False))
+    for place, notice in notices.items() if estate.resources else ():
+        estate.gaps.append(Gap("missing-source", place.file, f"{place}: {notice}", place, blocking=False))
     for file, text in texts.items():
         lines = enumerate(text.lower().split("\n"), 1)
         estate.secret_lines |= {
@@ -58,6 +62,16 @@ def read_script(workspace: Workspace, path: Path, variables: Mapping[str, str]) 
     if any([each.value for each in call.arguments[:2]] == ["monitor", "autoscale"] for call in flow.calls):
         estate.coverage.mark(AUTOSCALE_SETTING, EVERYWHERE, _AUTOSCALE)
     return estate
+
+
+def _places_of(workspace: Workspace, including: str, spelling: str) -> Iterator[Path]:
+    """An unknown folder in front is the script's own. The working directory may also be one above it."""
+    front, _, rest = spelling.rpartition(HOLE_CLOSE)
+    if not rest or front.endswith(f"{HOLE_OPEN}HOME"):
+        return
+    folders = takewhile(workspace.contains, Path(os.path.normpath(workspace.cwd / including)).parents)
+    for folder in islice(folders, 1 if front and not _TOP_FOLDER.search(front) else None):
+        yield Path(os.path.normpath(folder / (rest.lstrip("/") if front else rest)))
 
 
 def _written_partitions(flow: Flow) -> Iterator[Draft]:

@@ -16,7 +16,7 @@ from scanner.files import limits
 from scanner.files.deadline import time_limit
 from scanner.model.errors import LimitError
 
-_TOKEN = re.compile(r"\*+|\[([!^]?+)(\]?+(?:\[:[a-z]+:\]|\\.|[^\]\\])*+)\]|\\?.", re.DOTALL)
+_TOKEN = re.compile(r"\*+|\[([!^]?+)(\]?+(?>\[:[a-z]+:\]|\\.|[^\]\\])*+)\]|\\?.", re.DOTALL)
 _MEMBER = re.compile(r"\[:([a-z]+):\]|\\?(.)(?:-\\?(.))?", re.DOTALL)
 _CLASSES = {
     "alnum": "A-Za-z0-9",

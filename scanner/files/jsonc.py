@@ -12,12 +12,12 @@ from typing import Any
 from scanner.files import limits
 from scanner.model.errors import InputError, LimitError
 
-_BLANK = r"(?:[\s\ufeff]++|//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/)*+"
+_BLANK = r"(?>[\s\ufeff]++|//[^\n]*+|/\*(?>[^*]++|\*(?!/))*+\*/)*+"
 _SKIP_BLANK = re.compile(_BLANK)
 _TOKEN = re.compile(
     _BLANK
     + r"""(?:
-        ("(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+')
+        ("(?>[^"\\]++|\\.)*+"|'(?>[^'\\]++|\\.)*+')
       | ([{}\[\],:])
       | (-?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)
       | ([A-Za-z_$][\w$]*+)

@@ -19,7 +19,7 @@ from scanner.collectors.templates.syntax import (
 from scanner.files import limits
 from scanner.model.errors import InputError, LimitError
 
-_TOKEN = re.compile(r"'(?:[^']++|'')*+'|-?[0-9]{1,20}(?:\.[0-9]{1,20})?|(?:[^\W\d]|\$)[\w$]*+|\S")
+_TOKEN = re.compile(r"'(?>[^']++|'')*+'|-?[0-9]{1,20}(?:\.[0-9]{1,20})?|(?:[^\W\d]|\$)[\w$]*+|\S")
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _END = " "
 _EXPRESSION_LENGTH = 1_000_000

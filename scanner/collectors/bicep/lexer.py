@@ -12,7 +12,7 @@ NAME, INTEGER, NEWLINE, END = "a name", "a number", "a new line", "the end of th
 STRING, STRING_START = "a string", "an interpolated string"
 STRING_MIDDLE, STRING_END = "the middle of a string", "the end of a string"
 
-_BLANK = r"(?:[ \t\ufeff\xa0]++|//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+\*/|\#[a-z][^\n]*+)*+"
+_BLANK = r"(?>[ \t\ufeff\xa0]++|//[^\n]*+|/\*(?>[^*]++|\*(?!/))*+\*/|\#[a-z][^\n]*+)*+"
 _SKIP_BLANK = re.compile(_BLANK)
 _TOKEN = re.compile(
     _BLANK
@@ -27,7 +27,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _NAME, _NEWLINE, _MARK, _QUOTE, _INTEGER, _END = range(1, 7)
-_STRING_PIECE = re.compile(r"((?:[^'\\$\n]++|\\.|\$(?!\{))*+)('|\$\{)")
+_STRING_PIECE = re.compile(r"((?>[^'\\$\n]++|\\.|\$(?!\{))*+)('|\$\{)")
 _MULTILINE_STOP = re.compile(r"'{3,}+|\$++\{?")
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,8})\}|(.))")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", "$": "$"}

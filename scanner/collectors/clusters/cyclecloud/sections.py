@@ -11,8 +11,8 @@ from scanner.files import limits
 from scanner.model.errors import InputError, LimitError
 
 _HEADER = re.compile(r"(\[++)([^\[\]]*+)(\]++)\s*+(?:#.*)?")
-_COMMENT = re.compile(r"""(?:[^"'#]++|"[^"]*+"|'[^']*+'|["']|(?<=\S)#)*+""")
-_QUOTED = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
+_COMMENT = re.compile(r"""(?>[^"'#]++|"[^"]*+"|'[^']*+'|["']|(?<=\S)#)*+""")
+_QUOTED = re.compile(r'"(?>[^"\\]++|\\.)*+"?')
 
 
 class Attribute(NamedTuple):

@@ -32,7 +32,7 @@ from scanner.model.values import Cause, Unknown, Value
 Lookup = Callable[[str, Location], Setting]
 """The value of a variable, or of an expression in square brackets."""
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+_STRING = r""""(?>[^"\\\n]|\\.)*+"?|'(?>[^'\\\n]|\\.)*+'?"""
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _PARTITION = re.compile(
     r"""(?:\b(?:param|var) +(htc|hpc|gpu)\b[\w. ?]{0,60}=|\b(htc|hpc|gpu)["']? *:)\s*+\{"""

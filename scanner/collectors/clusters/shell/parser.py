@@ -20,7 +20,7 @@ from scanner.collectors.clusters.shell.words import WordReader
 
 DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
 
-_BLANK = re.compile(r"(?:[ \t]++|\\\n)*+(?:#[^\n]*+)?")
+_BLANK = re.compile(r"(?>[ \t]++|\\\n)*+(?:#[^\n]*+)?")
 _KEYWORD = re.compile(
     r"(?:if|then|elif|else|fi|for|select|while|until|do|done|case|esac|in|function|time|\[\[|\]\]|[{}!])"
     r"(?=[\s;&|()<>]|\Z)|;;&?|;&|\)"

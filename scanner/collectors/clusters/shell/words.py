@@ -19,8 +19,8 @@ _NAME = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]", re.ASCII)
 _BRACED = re.compile(
     r"([#!]?)([A-Za-z_]\w*|\d+|[@*#?$!-])(?:\[([^\]\n]{0,200})\])?(:?[-=+?]|,,|\^\^)?", re.ASCII
 )
-_ANSI_QUOTED = re.compile(r"\$'((?:[^'\\]++|\\.)*+)'", re.DOTALL)
-_BACKTICKS = re.compile(r"`((?:[^`\\]++|\\.)*+)`", re.DOTALL)
+_ANSI_QUOTED = re.compile(r"\$'((?>[^'\\]++|\\.)*+)'", re.DOTALL)
+_BACKTICKS = re.compile(r"`((?>[^`\\]++|\\.)*+)`", re.DOTALL)
 _PARENTHESIS = re.compile(r"[()]")
 _DEPTH = 40
 

@@ -13,7 +13,7 @@ from scanner.model.values import Value
 _STAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)")
 _SPAN = re.compile(r"([\d.]{1,30})(ns|us|µs|ms|s|m|h)")
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
-_DATE_TOKEN = re.compile(r"''|'(?:[^']++|'')*+'|([A-Za-z])\1*")
+_DATE_TOKEN = re.compile(r"''|'(?>[^']++|'')*+'|([A-Za-z])\1*")
 _MONTHS = "January February March April May June July August September October November December"
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 

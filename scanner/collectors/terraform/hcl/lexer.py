@@ -11,7 +11,7 @@ from scanner.model.errors import InputError, LimitError
 NAME, NEWLINE, STRING, NUMBER, HEREDOC, END = "name", "newline", "string", "number", "heredoc", "end"
 
 _TOKEN = re.compile(
-    r"""[ \t]*+(?:(?:\#|//)[^\n]*+)?+(?:
+    r"""[ \t]*+(?>(?:\#|//)[^\n]*+)?+(?:
       ([^\W\d][\w-]*+)
     | (\n)
     | "([^"\\$%\n]*+)"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -136,8 +135,9 @@ class Scan:
         try:
             estates = [self._checked(estate) for estate in root.load()]
             size = max((len(estate.resources) for estate in estates), default=0)
-            limit = time_limit("judging it", root.name, size, limits.HOW_TO_LIFT)
-            with limit if self.options.time_limit else nullcontext():
+            with time_limit(
+                "judging it", root.name, size, limits.HOW_TO_LIFT, applies=self.options.time_limit
+            ):
                 return judge.judge(estates)
         except InputError as error:
             return Judgement(gaps=[error.as_gap()])

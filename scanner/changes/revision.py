@@ -108,10 +108,7 @@ class _Past:
         )
         # To find renames in a fresh clone, git hashes every file.
         if self._repository not in named and any(arrived):
-            moved = (
-                self.root / name for name in checkout.renamed_into(self._repository, self._commit, named)
-            )
-            walk.files.update(filter(self.workspace.is_file, moved))
+            walk.files.update(self._renamed_into(named))
         existing = [
             copy for copy in map(self._mirror, named) if self.workspace.contains(copy) and copy.exists()
         ]
@@ -124,9 +121,11 @@ class _Past:
             self.workspace.allow(path)
             return [path]
         checkout.lend_uncommitted(self._repository, [path], self.root)
-        if self._mirror(path).exists():
-            return [self._mirror(path)]
-        moved = (self.root / name for name in checkout.renamed_into(self._repository, self._commit, [path]))
+        copy = self._mirror(path)
+        return [copy] if copy.exists() else self._renamed_into([path])
+
+    def _renamed_into(self, paths: Sequence[Path]) -> list[Path]:
+        moved = (self.root / name for name in checkout.renamed_into(self._repository, self._commit, paths))
         return list(filter(self.workspace.is_file, moved))
 
     def config(self) -> Config:

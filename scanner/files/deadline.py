@@ -33,9 +33,11 @@ class _Alarm:
 
 
 @contextmanager
-def time_limit(work: str, name: str, resources: int = 0, advice: str = "") -> Iterator[None]:
+def time_limit(
+    work: str, name: str, resources: int = 0, advice: str = "", *, applies: bool = True
+) -> Iterator[None]:
     """Ends the block with a LimitError for the file `name`. It holds only the main thread, on Unix."""
-    if not _has_timer():
+    if not (applies and _has_timer()):
         yield
         return
     alarm = _Alarm(limits.PROCESSOR_SECONDS + resources / limits.RESOURCES_PER_EXTRA_SECOND)

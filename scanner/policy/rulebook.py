@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from datetime import date
 from hashlib import sha256
 from pathlib import Path
@@ -42,7 +41,7 @@ def load_rulebook(
     digest, policies = sha256(), []
     for key in sorted(chosen):
         is_ours = is_built_in(library[key]) and key not in parameters
-        with nullcontext() if is_ours else time_limit("compiling it", library[key].section.file):
+        with time_limit("compiling it", library[key].section.file, applies=not is_ours):
             policies.append(library[key].compile(parameters.get(key), severities.get(key)))
         digest.update(f"{library[key].text}\0{parameters.get(key)}\0{severities.get(key)}\0".encode())
     return Rulebook(policies, library, read_settings(config.section, today), digest.hexdigest()[:16])

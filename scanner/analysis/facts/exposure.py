@@ -7,7 +7,7 @@ from functools import partial
 
 from scanner.analysis.context import Context, lazy
 from scanner.analysis.fact import Clue, Fact, Item
-from scanner.analysis.members import doubted, member_if
+from scanner.analysis.members import doubted, member_if, more_if
 from scanner.analysis.network import nsg
 from scanner.analysis.network.admin import ADMIN_TYPES
 from scanner.analysis.network.egress import Exit, exits
@@ -45,8 +45,7 @@ def _unseen_members(context: Context, resource: Resource) -> list[Value]:
     if is_word(dig(resource.body, "properties.orchestrationMode"), "flexible") is False:
         return []
     doubts = (why for _, why in possible_members(context, resource))
-    unseen = doubt_among((context.graph.unseen(types.VM, resource), *doubts))
-    return [] if unseen is None else [unseen]
+    return more_if(doubt_among((context.graph.unseen(types.VM, resource), *doubts)))
 
 
 def _exposures(context: Context, resource: Resource, ports: Value) -> list[Exposure]:

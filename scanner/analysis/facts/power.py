@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from scanner.analysis.fact import Clue, Item
+from scanner.analysis.members import more_if
 from scanner.analysis.pools.declare import pool_fact
 from scanner.analysis.pools.machines import ScaleSet
 from scanner.analysis.pools.view import Pool
@@ -43,7 +44,7 @@ def _machines(pool: Pool) -> Value:
     doubt = doubt_among(
         (None if pool.members else instances.doubt, unseen, _NO_POWER_STATE if hidden else None)
     )
-    return [*map(_machine, found), *([] if doubt is None else [doubt])]
+    return [*map(_machine, found), *more_if(doubt)]
 
 
 FACTS = (

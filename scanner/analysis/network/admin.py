@@ -64,7 +64,7 @@ def _in_use(context: Context) -> bool:
 
 def _admin_rules(context: Context, network: Resource | Unknown) -> AdminRules | None:
     in_force: dict[str, Truth] = {}
-    declared, always, not_denied = [], [], []
+    declared, written = [], []
     for rule in context.graph.of_type(ADMIN_RULE):
         collection = ids.parent_of(rule.key)
         if collection not in in_force:
@@ -76,17 +76,18 @@ def _admin_rules(context: Context, network: Resource | Unknown) -> AdminRules | 
             continue
         properties = dig(rule.body, "properties")
         direction, access, priority = (dig(properties, name) for name in ("direction", "access", "priority"))
-        written = (direction, access, priority, _fields(properties), None if applies is True else applies)
+        absent = None if applies is True else applies
         declared.append(rule)
-        always.append(build_rule(*written, _ALWAYS, _PRIORITIES))
-        not_denied.append(build_rule(*written, _NOT_DENIED, _PRIORITIES))
+        written.append((direction, access, priority, _fields(properties), absent))
     if (unread := _unread_rules(context, network)) is not None:
-        written = (unread, unread, unread, _fields(unread), unread)
-        always.append(build_rule(*written, _ALWAYS, _PRIORITIES))
-        not_denied.append(build_rule(*written, _NOT_DENIED, _PRIORITIES))
-    if not always:
+        written.append((unread, unread, unread, _fields(unread), unread))
+    if not written:
         return None
-    lists = (tuple(always), (*not_denied, _NO_RULE_MATCHES))
+    always, not_denied = (
+        tuple(build_rule(*each, meanings, _PRIORITIES) for each in written)
+        for meanings in (_ALWAYS, _NOT_DENIED)
+    )
+    lists = (always, (*not_denied, _NO_RULE_MATCHES))
     return AdminRules(*(Filter(shared_rule_set(context, rules), declared) for rules in lists))
 
 

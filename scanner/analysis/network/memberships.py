@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scanner.analysis.context import Context, once_per_graph
+from scanner.analysis.context import Context, once_per_graph, once_per_resource
 from scanner.analysis.network import addresses
 from scanner.analysis.network.bounds import Bounds, read_groups, together
 from scanner.analysis.network.references import same_resource
@@ -19,14 +19,11 @@ def memberships(context: Context, holder: Resource, groups: Value) -> Bounds:
     """A rule may name one of its groups by another spelling, where either id has unknown parts."""
     parts = [read_groups(groups)]
     if not context.graph.deployed:
-        known: dict[Resource, Bounds] = context.memo[memberships]
-        for group in _groups_in(context, holder, groups):
-            if group not in known:
-                known[group] = _other_spellings(context, group)
-            parts.append(known[group])
+        parts += (_other_spellings(context, group) for group in _groups_in(context, holder, groups))
     return together(parts)
 
 
+@once_per_resource
 def _other_spellings(context: Context, group: Resource) -> Bounds:
     matches = ((other, same_resource(group, other)) for other in _named_by_rules(context))
     return together(

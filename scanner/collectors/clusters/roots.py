@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -65,11 +65,7 @@ class _Planner:
         return roots
 
     def _in_time(self, name: str, load: Callable[[], list[Estate]]) -> list[Estate]:
-        with (
-            time_limit("reading it", name, advice=limits.HOW_TO_LIFT)
-            if self._request.bounded
-            else nullcontext()
-        ):
+        with time_limit("reading it", name, advice=limits.HOW_TO_LIFT, applies=self._request.bounded):
             return load()
 
     def _loader(self, candidate: Candidate) -> partial[list[Estate]]:

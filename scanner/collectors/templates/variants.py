@@ -58,8 +58,8 @@ class Variants:
                         near.add(path, self._request)
         for path in near.bicep_parameters:
             using = self._using(path)
-            if using and self._sources.beside(path, using) in self._found.by_path:
-                self.by_template[self._sources.beside(path, using)].append(path)
+            if using and (template := self._sources.beside(path, using)) in self._found.by_path:
+                self.by_template[template].append(path)
 
     def _using(self, path: Path) -> str | None:
         try:
@@ -83,9 +83,8 @@ class Variants:
             if using:
                 self._found.by_path[path] = calling(using, parameters)
             return
-        target = self._found.compiled_from.get(
-            self._sources.beside(path, using), self._sources.beside(path, using)
-        )
+        named = self._sources.beside(path, using)
+        target = self._found.compiled_from.get(named, named)
         if not self._workspace.is_file(target):
             raise InputError(
                 f"the template '{using}' is not in the repository", self._workspace.name(path), 1

@@ -74,6 +74,7 @@ def test_the_config_is_found_from_a_subfolder(project, monkeypatch):
         ("severity: {vm-backup: hihg}", "did you mean 'high'?"),
         (f"parameters: {{{OPEN_PORT}: {{port: [1]}}}}", "did you mean 'ports'?"),
         (f"parameters: {{{OPEN_PORT}: {{ports: [ssh]}}}}", "'ports' must be a list of numbers"),
+        (f"parameters: {{{OPEN_PORT}: {{ports: ['']}}}}", "'ports' must be a list of numbers"),
         ("roles: {'a*': trainig}", "did you mean 'training'?"),
         ("waivers: [{policy: vm-backup, resource: a}]", "'reason' is missing"),
         ("waivers: [{policy: a, resource: a, reason: b, until: 01/02/2027}]", "write YYYY-MM-DD"),

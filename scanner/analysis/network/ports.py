@@ -58,7 +58,7 @@ def _numbers(ports: tuple[Value, ...]) -> tuple[int, ...]:
 
 def _are_ports(ports: Value) -> bool:
     listed = ports if isinstance(ports, list) else [ports]
-    return all(type(each) in (int, str) for each in listed) and read_ports(listed).doubt is None
+    return all(type(each) in (int, str) and read_ports(each).certain for each in listed)
 
 
 PORTS = Argument(
